@@ -1,0 +1,6 @@
+"""`python -m copulanet`."""
+
+from copulanet.cli import main
+
+if __name__ == "__main__":
+    main()

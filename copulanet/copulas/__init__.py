@@ -1,0 +1,1 @@
+"""Copulas, concordance and their compiled kernels."""

@@ -1,0 +1,34 @@
+"""The errors that a user can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A mistake in the data or the options. The message says what, where, and what to do."""
+
+
+def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a name that is not among `known`, suggesting the nearest that is.
+
+    >>> print(unknown_name("column", "ph", ["pH", "alcohol"]))
+    There is no column "ph". Did you mean "pH"?
+    """
+    spellings = {str(other).casefold(): other for other in known}
+    nearest = get_close_matches(str(name).casefold(), spellings, n=1, cutoff=0.5)
+    if nearest:
+        advice = f'Did you mean "{spellings[nearest[0]]}"?'
+    else:
+        advice = f"Choose from {quoted(spellings.values())}."
+    return InputError(f'There is no {kind} "{name}". {advice}')
+
+
+def quoted(names: Iterable[object], most: int = 12) -> str:
+    """List names in a message, leaving out those past the first `most`.
+
+    >>> quoted("abc", most=2)
+    '"a", "b" and 1 more'
+    """
+    texts = [f'"{name}"' for name in names]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest

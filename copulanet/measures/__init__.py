@@ -1,0 +1,1 @@
+"""Entropies, information, independence tests and family scores."""
