@@ -1,0 +1,45 @@
+"""The empirical Bernstein copula (Sancetta and Satchell 2004) at the rows that define it."""
+
+from collections.abc import Sequence
+from math import log, prod
+
+import numpy as np
+
+from copulanet.arrays import Floats
+from copulanet.copulas.bernstein_kernels import weighted_counts
+from copulanet.copulas.margins import Margin
+from copulanet.errors import InputError
+
+# Past these, the kernel's floating-point numbers would leave their range.
+MAX_DEGREE = 500
+MAX_WIDTH = 20
+MAX_CELLS = 1e30
+
+
+def entropy(margins: Sequence[Margin]) -> float:
+    """The copula's entropy in nats: minus the mean log density of its own rows (thesis, 8.12)."""
+    if len(margins) < 2 or not len(margins[0].slots):
+        return 0.0
+    rows = len(margins[0].slots)
+    mean_log_count = np.log(_weighted_counts(margins)).sum(dtype=np.float64) / rows
+    return float(log(rows) - mean_log_count - sum(each.mean_log_height for each in margins))
+
+
+def row_log_density(margins: Sequence[Margin]) -> Floats | float:
+    """The log density at each row. It is 0 for fewer than two columns."""
+    if len(margins) < 2:
+        return 0.0
+    log_counts = np.log(_weighted_counts(margins)) - log(len(margins[0].slots))
+    return log_counts + sum(each.row_log_heights() for each in margins)
+
+
+def _weighted_counts(margins: Sequence[Margin]) -> Floats:
+    if len(margins) > MAX_WIDTH or prod(each.degree or 1 for each in margins) > MAX_CELLS:
+        raise InputError(
+            f"A Bernstein copula takes at most {MAX_WIDTH} columns and {MAX_CELLS:g} cells. "
+            "Use fewer columns, a lower degree, or the Gaussian copula."
+        )
+    smooth, degree, sizes = np.array(
+        [[each.smooth, each.degree, each.cells] for each in margins]
+    ).T.copy()
+    return weighted_counts(np.array([each.slots for each in margins]), smooth, degree, sizes)

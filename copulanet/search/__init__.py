@@ -1,0 +1,1 @@
+"""Structure learners, as plain functions that ask questions in batches."""

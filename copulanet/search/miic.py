@@ -1,0 +1,87 @@
+"""MIIC (Affeldt and Isambert 2015), as in algorithms 4 and 5 of Lasserre's thesis.
+
+Where PC tries every conditioning set, MIIC grows one for each edge, by the *contributor* that best
+explains what dependence is left. The thesis advances one edge at a time. Here a round advances
+every edge, among neighbours that are frozen for the round, so the order of edges cannot matter.
+"""
+
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from copulanet.arrays import Floats, Ints
+from copulanet.graphs.orientation import Triple
+from copulanet.graphs.pdag import unshielded_triples
+from copulanet.measures.requests import ask_ragged
+from copulanet.search.skeleton import Skeleton
+
+
+class Corrected(Protocol):
+    """Corrected information, for each row of an array of variables."""
+
+    def mutual(self, questions: Ints) -> Floats:
+        """I'(x; y | given) of (x, y, *given)."""
+
+    def three_point(self, questions: Ints) -> Floats:
+        """I'(x; y; z | given) of (x, y, *given, z)."""
+
+
+def find_skeleton(width: int, rows: int, information: Corrected, max_given: int) -> Skeleton:
+    """Algorithm 4: remove each edge whose information its contributors take away."""
+    skeleton = Skeleton.complete(width)
+    questions = skeleton.edges()
+    while len(questions):
+        left = information.mutual(questions)
+        skeleton = skeleton.without(questions[left <= 0])
+        questions, left = questions[left > 0], left[left > 0]
+        edge, candidates, odds = _candidates(skeleton, questions, left, rows, information)
+        if questions.shape[1] - 2 == max_given:
+            return replace(skeleton, capped=len(np.unique(edge)))
+        ranks = np.minimum(odds, rows * information.three_point(candidates))
+        questions = candidates[_best_of_each(edge, ranks)]
+    return skeleton
+
+
+def _candidates(
+    skeleton: Skeleton, questions: Ints, left: Floats, rows: int, information: Corrected
+) -> tuple[Ints, Ints, Floats]:
+    """The neighbours z that could lie between x and y, by the data-processing inequality.
+
+    Such a z shares more information with each end than the ends share. Returns the index of each
+    question, the question with z appended, and the log odds of P_dpi, all of which are positive.
+    """
+    nearby = skeleton.adjacent[questions[:, 0]] | skeleton.adjacent[questions[:, 1]]
+    np.put_along_axis(nearby, questions, False, axis=1)
+    edge, z = np.nonzero(nearby)
+    x, y, given = questions[edge, 0], questions[edge, 1], questions[edge, 2:]
+    sides = np.vstack([np.column_stack([end, z, given]) for end in (x, y)])
+    margins = rows * (information.mutual(sides).reshape(2, -1) - left[edge])
+    odds = -np.logaddexp(*-margins)
+    likely = odds > 0
+    return edge[likely], np.column_stack([questions[edge], z])[likely], odds[likely]
+
+
+def _best_of_each(edge: Ints, ranks: Floats) -> Ints:
+    """The index of each edge's highest rank, if that is positive: a probability above a half."""
+    order = np.lexsort((-ranks, edge))
+    best = order[np.unique(edge[order], return_index=True)[1]]
+    return best[ranks[best] > 0]
+
+
+def judge_triples(skeleton: Skeleton, information: Corrected) -> list[Triple]:
+    """The evidence for algorithm 5: each unshielded triple and its verdict, strongest first.
+
+    The middle is a collider if conditioning on it adds information, and it did not separate the ends.
+    """
+    questions = [
+        (x, y, *(z for z in skeleton.separating_set(x, y) if z != middle), middle)
+        for x, middle, y in unshielded_triples(skeleton.graph())
+    ]
+    values = ask_ragged(information.three_point, questions)
+    triples = []
+    for i in np.argsort(-np.abs(values), kind="stable"):
+        x, y, *_, middle = questions[i]
+        collider = values[i] < 0 and middle not in skeleton.separating_set(x, y)
+        triples.append(Triple(x, middle, y, bool(collider)))
+    return triples

@@ -1,0 +1,81 @@
+"""The one way in for data frames and arrays: each column's kind, and its levels."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.types import infer_dtype, is_complex_dtype
+
+from copulanet.arrays import Ints
+from copulanet.errors import InputError
+from copulanet.tables.ranks import RankedTable, dense_levels
+
+Data = pd.DataFrame | ArrayLike
+
+
+def as_frame(data: Data) -> pd.DataFrame:
+    """A frame with distinct column names. The columns of an array are named 0, 1, 2 and so on."""
+    if not isinstance(data, pd.DataFrame):
+        if not isinstance(data, dict) and np.ndim(data) != 2:
+            raise InputError(
+                "Expected a data frame, or a 2-D array with a column for each variable. "
+                "To use a file, pass read_table(path)."
+            )
+        data = pd.DataFrame(data, copy=False)  # type: ignore[arg-type]
+    if data.empty:
+        raise InputError("The table is empty.")
+    if data.columns.has_duplicates:
+        name = data.columns[data.columns.duplicated()][0]
+        raise InputError(f'Two columns are named "{name}". Rename or drop one.')
+    return data
+
+
+def rank_table(data: Data, seed: int = 0) -> RankedTable:
+    """Rank every column. Text and unordered pandas categoricals are categories."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    frame = as_frame(data)
+    levels = np.empty(frame.shape[::-1], dtype=np.int32)
+    categorical = []
+    for j, (name, column) in enumerate(frame.items()):
+        levels[j], unordered = _rank_column(name, column)
+        categorical.append(unordered)
+    return RankedTable(tuple(frame.columns), levels, tuple(categorical), seed)
+
+
+def _rank_column(name: Hashable, column: pd.Series) -> tuple[Ints, bool]:
+    """A column's levels, and whether they are unordered."""
+    if is_complex_dtype(column.dtype):
+        raise InputError(f'Column "{name}" holds complex numbers, which have no order.')
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _factorize(column), not column.dtype.ordered
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        values = column.to_numpy()
+        if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
+            raise InputError(
+                f'Column "{name}" is infinite in row {column.index[infinite.argmax()]}. '
+                "Replace the value, with NaN if it is unknown."
+            )
+        return dense_levels(values), False
+    if infer_dtype(column) in ("string", "mixed", "mixed-integer"):
+        return _rank_text(name, column)
+    return _factorize(column), False
+
+
+def _rank_text(name: Hashable, column: pd.Series) -> tuple[Ints, bool]:
+    """Text is a category, unless it spells numbers; a few words among numbers are a mistake."""
+    numbers = pd.to_numeric(column, errors="coerce")
+    words = column[numbers.isna() & column.notna()]
+    if words.empty:
+        return _rank_column(name, numbers)
+    if len(words) < numbers.count():
+        raise InputError(
+            f'Column "{name}" holds "{words.iloc[0]}" in row {words.index[0]}, but most of its '
+            "values are numbers. Correct the cell, or make the column a pandas categorical."
+        )
+    return _factorize(column.astype("string")), True
+
+
+def _factorize(column: pd.Series) -> Ints:
+    return pd.factorize(column, sort=True)[0]  # pandas too marks a gap with -1.

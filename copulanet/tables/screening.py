@@ -1,0 +1,122 @@
+"""Setting aside the columns that a learner cannot use, and saying why."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype
+
+from copulanet.arrays import Ints
+from copulanet.errors import InputError, quoted
+from copulanet.tables.canonical import canonical, row_hashes
+from copulanet.tables.columns import Data, as_frame, rank_table
+from copulanet.tables.ranks import GAP, RankedTable
+
+MIN_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Screened:
+    """The usable columns in canonical order, and what the user should know about the table."""
+
+    table: RankedTable
+    columns: tuple[Hashable, ...]  # Every column of the input, in its order.
+    set_aside: dict[Hashable, str]  # The reason for each column that is not in `table`.
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [f'Column "{name}" is set aside: {why}.' for name, why in self.set_aside.items()]
+        table = self.table
+        if gappy := [name for name, gaps in zip(table.names, table.has_gaps, strict=True) if gaps]:
+            notes.append(
+                f"Empty cells: {np.count_nonzero(table.levels == GAP):,}, in "
+                f"{quoted(sorted(gappy, key=str))}. "
+                "Each test uses the rows that are complete for it."
+            )
+        if repeats := table.rows - len(pd.unique(row_hashes(table))):
+            notes.append(
+                f"Rows that repeat another: {repeats:,} of {table.rows:,}. They count as "
+                "independent, so if they are copies, dependence looks stronger than it is."
+            )
+        return notes
+
+
+def screen(data: Data, seed: int = 0) -> Screened:
+    """Rank a table, set aside what cannot be used, and put the rest in canonical order."""
+    frame = as_frame(data)
+    if len(frame) < MIN_ROWS:
+        raise InputError(f"At least {MIN_ROWS} rows are needed, and the table has {len(frame)}.")
+    table = rank_table(frame, seed)
+    reasons = {
+        j: reason
+        for j, dtype in enumerate(frame.dtypes)
+        if (reason := _defect(table, j, is_datetime64_any_dtype(dtype)))
+    }
+    reasons.update(_twins(table, [j for j in range(table.width) if j not in reasons]))
+    set_aside = {table.names[j]: reasons[j] for j in sorted(reasons)}
+    usable = [j for j in range(table.width) if j not in reasons]
+    if len(usable) < 2:
+        details = "".join(f' Column "{name}": {why}.' for name, why in list(set_aside.items())[:5])
+        raise InputError(
+            f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
+        )
+    return Screened(canonical(table.select(usable)), table.names, set_aside)
+
+
+def _defect(table: RankedTable, variable: int, is_time: bool) -> str | None:
+    levels = table.levels[variable]
+    filled, distinct = np.count_nonzero(levels != GAP), levels.max() + 1
+    if distinct <= 1:
+        return "it is constant" if filled else "it is empty"
+    if filled < MIN_ROWS:
+        return f"it has only {filled} values"
+    if is_time:
+        return "it holds dates or times"
+    if table.categorical[variable] and distinct > filled / 2:
+        return f"with {distinct:,} categories in {filled:,} rows, it looks like an identifier"
+    return None
+
+
+def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, str]]:
+    """Columns that say just what another does, which would hide each other's edges.
+
+    Of each group the column with the shortest name is kept, as a derived column tends to have the
+    longer one. A name, unlike a position, does not change when columns are reordered.
+    """
+    partitions: dict[bytes, list[int]] = {}
+    for j in sorted(variables, key=lambda j: (len(name := str(table.names[j])), name)):
+        originals = partitions.setdefault(_fingerprint(table, j), [])
+        for original in originals:
+            if likeness := _likeness(table, original, j):
+                yield j, f'it has {likeness} "{table.names[original]}"'
+                break
+        else:
+            originals.append(j)
+
+
+def _fingerprint(table: RankedTable, variable: int) -> bytes:
+    """A hash that twins share. Any two tie-free columns group rows alike, so those use ranks."""
+    levels = table.levels[variable]
+    present = levels != GAP
+    if levels.max() + 1 == np.count_nonzero(present):
+        form = min(levels.tobytes(), _reversed(levels).tobytes())
+    else:
+        form = pd.factorize(levels)[0].tobytes()
+    return blake2b(form + present.tobytes()).digest()
+
+
+def _likeness(table: RankedTable, a: int, b: int) -> str | None:
+    """How two columns with one fingerprint are alike, if they are twins."""
+    if table.categorical[a] or table.categorical[b]:
+        return "the same groups of rows as"
+    if np.array_equal(table.levels[a], table.levels[b]):
+        return "the same ranks as"
+    if np.array_equal(table.levels[a], _reversed(table.levels[b])):
+        return "the reversed ranks of"
+    return None
+
+
+def _reversed(levels: Ints) -> Ints:
+    return np.where(levels == GAP, levels, levels.max() - levels)
