@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copulanet.arrays import Bools, Floats, Ints, scramble
-from copulanet.errors import unknown_name
 
 GAP = -1
 
@@ -50,15 +49,10 @@ class RankedTable:
     @cached_property
     def digest(self) -> str:
         """A hash of the whole content."""
-        header = repr((self.names, self.categorical, self.seed, self.levels.shape))
+        header = repr(([*map(str, self.names)], self.categorical, self.seed, self.levels.shape))
         content = blake2b(header.encode(), digest_size=16)
         content.update(np.ascontiguousarray(self.levels, dtype="<i4").data)
         return content.hexdigest()
-
-    def index(self, name: Hashable) -> int:
-        if name not in self.names:
-            raise unknown_name("column", name, self.names)
-        return self.names.index(name)
 
     def select(self, variables: Sequence[int]) -> Self:
         """The table of these columns alone, in this order."""

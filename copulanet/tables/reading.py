@@ -1,37 +1,208 @@
-"""Reading a table from a file of delimited text."""
+"""Reading a table from a file of delimited text.
 
-import csv
+pandas parses the file once, and that settles every column of plain numbers. Only the other columns
+are looked at cell by cell, and only a file that may be faulty is walked line by line.
+"""
+
+import warnings
+from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from copulanet.errors import InputError
+from copulanet.tables.cells import MISSING, Column, StrayCell, decimal_marks, interpret, tidy
+from copulanet.tables.layout import Layout, find_layout
+from copulanet.tables.text_file import TextFile
 
-MISSING = ("", "NA", "NaN", "nan", "null", "#N/A", "?", "*")
+SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
+WIDE = 1000  # Columns. pandas reads a wider table in chunks so short that it crawls.
+
+# Before 3.1, pandas rounds long decimals unless it is asked not to; since then, asking warns.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 def read_table(
-    path: str | Path,
+    path: str | PathLike[str],
     *,
     missing: Iterable[str] = (),
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV or TSV file, with text columns as categories."""
-    try:
-        with Path(path).open(encoding=encoding) as file:
-            separator = separator or csv.Sniffer().sniff(file.readline(), ",;\t|").delimiter
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    frame = pd.read_csv(
-        path,
-        sep=separator,
-        decimal=decimal or ".",
-        encoding=encoding,
-        na_values=[*MISSING, *missing],
-        keep_default_na=False,
+    """Read a CSV or TSV file, gzipped or not, as a spreadsheet, a program or a person wrote it.
+
+    Parameters
+    ----------
+    path
+        The file. Its header may come after titles and comments.
+    missing
+        Spellings of a missing value, besides the usual ones such as an empty cell, NA and ?.
+    separator
+        One character, or "tab", or "space" for runs of spaces. Found from the file by default.
+    decimal
+        "." or ",". Found from the file by default.
+    encoding
+        Needed only for text that is neither Unicode nor Western European Windows.
+
+    Returns
+    -------
+    A frame of integers, floats, datetimes and unordered categoricals. True and false are 1 and 0.
+    A first column with no name is the index.
+
+    Raises
+    ------
+    InputError
+        If the file is faulty or ambiguous. The message gives the line, and the remedy.
+    """
+    separator = SEPARATOR_NAMES.get(separator or "", separator)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f'--separator takes one character, "tab" or "space", not {separator!r}.')
+    if decimal not in (None, ".", ","):
+        raise InputError(f'--decimal takes "." or ",", not "{decimal}".')
+    gaps = MISSING | {tidy(str(m)) for m in ([missing] if isinstance(missing, str) else missing)}
+    layout = find_layout(TextFile.at(Path(path).expanduser(), encoding), separator)
+    decimal = decimal or _guess_decimal(layout, gaps)
+    columns = _read_columns(layout, gaps, decimal)
+    row_names = _find_row_names(layout, columns)
+    named = {
+        name: _interpret(layout, j, columns[j], gaps, decimal)
+        for j, name in enumerate(layout.names)
+        if name
+    }
+    kept = _nonempty_rows(layout, named.values())
+    return pd.DataFrame(
+        {name: _simplest(column[kept]) for name, column in named.items()},
+        index=None if row_names is None else _simplest(row_names[kept]),
+        copy=False,
     )
-    words = frame.select_dtypes(exclude=["number", "bool"])
-    return frame.astype(dict.fromkeys(words, "category"))
+
+
+def _guess_decimal(layout: Layout, gaps: frozenset[str]) -> str:
+    """The mark that the first rows bear out: 1,5 is evidence, but 1,500 could be either."""
+    cells = {
+        (j, cell): (row.line, marks)
+        for row in reversed(layout.sample)
+        for j, cell in enumerate(row.cells[:WIDE])
+        if cell not in gaps and (marks := decimal_marks(cell))
+    }
+    if votes := Counter(min(marks) for _, marks in cells.values() if len(marks) == 1):
+        return max(".,", key=votes.__getitem__)
+    has_whole = {j for j, cell in cells if cell.isdecimal()}
+    for (j, cell), (line, _) in sorted(cells.items(), key=lambda item: item[1][0]):
+        # Points group thousands only where commas are decimal, and so cannot separate cells.
+        may_group = layout.separator == ";" or (layout.separator != "," and j in has_whole)
+        if "," in cell or ("." in cell and may_group):
+            raise layout.file.error(
+                line,
+                f'column "{layout.names[j]}" holds "{cell}", which may have decimals or thousands.'
+                '\nPass --decimal "." or --decimal "," to say which is the decimal mark.',
+            )
+    return "."
+
+
+def _read_columns(layout: Layout, gaps: frozenset[str], decimal: str) -> list[Column]:
+    """Each column as finite numbers or truth values, or else as text."""
+    width = len(layout.names)
+    try:
+        frame = _parse(layout, gaps, decimal=decimal)
+    except pd.errors.ParserError:
+        layout.check_widths(layout.rows())
+        frame = _parse(layout, gaps, decimal=decimal, usecols=range(width))  # Spare separators.
+    else:
+        # pandas pads a short row without a word. Counting separators is the quick way to tell.
+        with layout.file.open() as text:
+            above = "".join(islice(text, layout.header.last_line)).count(layout.separator)
+        if layout.file.count(layout.separator) != above + len(frame) * (width - 1):
+            layout.check_widths(layout.rows())
+    columns: list[Column] = [column.to_numpy() for _, column in frame.items()]
+    if unsettled := [j for j, column in enumerate(columns) if not _is_settled(column)]:
+        texts = _parse(layout, gaps, usecols=unsettled, dtype=object)
+        for j in unsettled:
+            columns[j] = texts[j].to_numpy()
+    return columns
+
+
+def _parse(layout: Layout, gaps: frozenset[str], **options: Any) -> pd.DataFrame:
+    file, skip = layout.file, layout.header.last_line
+    with file.open() as text, warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Such columns are read again.
+        warnings.simplefilter("ignore", pd.errors.ParserWarning)  # Widths are checked apart.
+        for _ in range(skip):
+            text.readline()
+        # Given a path, pandas reads on several threads, but it may count other lines than we do.
+        direct = file.is_plain and skip == 1 and text.newlines in ("\n", "\r\n")
+        return pd.read_csv(
+            file.path if direct else text,
+            skiprows=skip if direct else 0,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            header=None,
+            names=range(len(layout.names)),
+            index_col=False,
+            skipinitialspace=True,
+            na_values=list(gaps),
+            keep_default_na=False,
+            low_memory=len(layout.names) < WIDE,
+            compression=None,
+            **_EXACT,
+            **options,
+        )
+
+
+def _is_settled(column: Column) -> bool:
+    """Whether pandas gave usable values or the text itself, as opposed to a mixture."""
+    if column.dtype.kind == "f":
+        return not np.isinf(column).any()
+    return column.dtype.kind in "iub" or infer_dtype(column) == "string"
+
+
+def _find_row_names(layout: Layout, columns: list[Column]) -> Column | None:
+    """Of the columns that have no name, the first may label the rows. Others must be empty."""
+    unnamed = [j for j, name in enumerate(layout.names) if not (name or pd.isna(columns[j]).all())]
+    for j in unnamed:
+        if j != unnamed[0] or any(layout.names[:j]):
+            raise layout.file.error(
+                layout.header.line, f"column {j + 1} has values but no name. Name or delete it."
+            )
+    return columns[unnamed[0]] if unnamed else None
+
+
+def _interpret(
+    layout: Layout, j: int, column: Column, gaps: frozenset[str], decimal: str
+) -> Column | pd.Categorical:
+    try:
+        return interpret(column, gaps, decimal) if column.dtype == object else column
+    except StrayCell as stray:
+        lines = (row.line for row in layout.rows() if tidy(row.cells[j]) == stray.text)
+        raise layout.file.error(
+            next(lines, layout.header.line),
+            f'column "{layout.names[j]}" holds "{stray.text}", {stray.problem}',
+        ) from None
+
+
+def _nonempty_rows(layout: Layout, columns: Iterable[Column | pd.Categorical]) -> Column | slice:
+    kept = np.array(False)
+    for column in columns:
+        kept = kept | ~pd.isna(column)
+        if kept.all():
+            return slice(None)  # Which selects them without a copy.
+    if not kept.any():
+        raise InputError(f"{layout.file.path} has no values below its header.")
+    return kept
+
+
+def _simplest(column: Column | pd.Categorical) -> Column | pd.Categorical:
+    """Whole numbers as integers, so that neither "12.0" nor an empty row changes a dtype."""
+    if isinstance(column, pd.Categorical) or column.dtype.kind not in "fb":
+        return column
+    for part in (column[:32], column):  # The first few values rule out most columns.
+        if not np.all((np.abs(part) <= 2**53) & (part == np.rint(part))):
+            return column
+    return column.astype(np.int64)

@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from copulanet.arrays import Ints
-from copulanet.errors import InputError, quoted
+from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.canonical import canonical, row_hashes
 from copulanet.tables.columns import Data, as_frame, rank_table
 from copulanet.tables.ranks import GAP, RankedTable
@@ -24,6 +25,14 @@ class Screened:
     table: RankedTable
     columns: tuple[Hashable, ...]  # Every column of the input, in its order.
     set_aside: dict[Hashable, str]  # The reason for each column that is not in `table`.
+    seconds: float
+
+    def require(self, name: Hashable) -> None:
+        """Refuse a name that is not that of a usable column."""
+        if name in self.set_aside:
+            raise InputError(f'Column "{name}" cannot be used: {self.set_aside[name]}.')
+        if name not in self.columns:
+            raise unknown_name("column", name, self.columns)
 
     @property
     def notes(self) -> list[str]:
@@ -45,7 +54,7 @@ class Screened:
 
 def screen(data: Data, seed: int = 0) -> Screened:
     """Rank a table, set aside what cannot be used, and put the rest in canonical order."""
-    frame = as_frame(data)
+    start, frame = perf_counter(), as_frame(data)
     if len(frame) < MIN_ROWS:
         raise InputError(f"At least {MIN_ROWS} rows are needed, and the table has {len(frame)}.")
     table = rank_table(frame, seed)
@@ -62,7 +71,7 @@ def screen(data: Data, seed: int = 0) -> Screened:
         raise InputError(
             f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
         )
-    return Screened(canonical(table.select(usable)), table.names, set_aside)
+    return Screened(canonical(table.select(usable)), table.names, set_aside, perf_counter() - start)
 
 
 def _defect(table: RankedTable, variable: int, is_time: bool) -> str | None:
