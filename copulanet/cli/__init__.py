@@ -4,10 +4,20 @@ A command imports the library inside its function, so that `--help` answers at o
 """
 
 import sys
+from typing import Annotated
 
 import typer
 
+from copulanet import __version__
+from copulanet.cli.learn import learn
 from copulanet.errors import InputError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"copulanet {__version__}")
+        raise typer.Exit
+
 
 app = typer.Typer(
     help="Learn which variables of a table drive which.",
@@ -16,6 +26,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (learn,):
+    app.command()(command)
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -10,9 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
-from copulanet.arrays import Floats, Ints
+from copulanet.arrays import Bools, Floats, Ints
 from copulanet.graphs.orientation import Triple
-from copulanet.graphs.pdag import unshielded_triples
 from copulanet.measures.requests import ask_ragged
 from copulanet.search.skeleton import Skeleton
 
@@ -27,10 +26,10 @@ class Corrected(Protocol):
         """I'(x; y; z | given) of (x, y, *given, z)."""
 
 
-def find_skeleton(width: int, rows: int, information: Corrected, max_given: int) -> Skeleton:
+def find_skeleton(width: int, rows: int, information: Corrected, max_given: int, required: Bools | None = None) -> Skeleton:
     """Algorithm 4: remove each edge whose information its contributors take away."""
     skeleton = Skeleton.complete(width)
-    questions = skeleton.edges()
+    questions = skeleton.testable_edges(required)
     while len(questions):
         left = information.mutual(questions)
         skeleton = skeleton.without(questions[left <= 0])
@@ -76,7 +75,7 @@ def judge_triples(skeleton: Skeleton, information: Corrected) -> list[Triple]:
     """
     questions = [
         (x, y, *(z for z in skeleton.separating_set(x, y) if z != middle), middle)
-        for x, middle, y in unshielded_triples(skeleton.graph())
+        for x, middle, y in skeleton.open_triples()
     ]
     values = ask_ragged(information.three_point, questions)
     triples = []

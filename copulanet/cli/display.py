@@ -1,0 +1,83 @@
+"""What `learn` shows on the terminal: progress while it runs, and a summary afterwards."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic, strftime
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+
+from copulanet.pipeline.coordinator import Progress
+from copulanet.pipeline.result import LearnedGraph
+
+MOST_EDGES = 50
+MOST_NAMES = 20
+SECONDS_BETWEEN_LOG_LINES = 10
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Progress], None]]:
+    """Show progress on standard error: one live line on a terminal, timestamped lines in a log."""
+    if sys.stderr.isatty():
+        with Console(stderr=True).status("starting") as status:
+            yield lambda progress: status.update(_describe(progress))
+        return
+    stage, last = "", 0.0
+
+    def log(progress: Progress) -> None:
+        nonlocal stage, last
+        if progress.stage != stage or monotonic() - last > SECONDS_BETWEEN_LOG_LINES:
+            stage, last = progress.stage, monotonic()
+            print(strftime("%H:%M:%S"), _describe(progress), file=sys.stderr, flush=True)
+
+    yield log
+
+
+def _describe(progress: Progress) -> str:
+    pending = f", {progress.pending:,} to go in this round" if progress.pending else ""
+    return (
+        f"{progress.stage}: {progress.computed:,} answers computed, "
+        f"{progress.cached:,} from the cache{pending}"
+    )
+
+
+def summary(graph: LearnedGraph, target: str | None, written: list[Path]) -> str:
+    undirected = (graph.edges["kind"] == "undirected").sum()
+    paragraphs = [
+        f"Variables: {len(graph.variables):,}. Rows: {graph.rows:,}. "
+        f"Edges: {len(graph.edges):,}, of which {undirected:,} undirected (--).",
+        _edge_list(graph),
+    ]
+    if isolated := [name for name, degree in graph.dag.degree if not degree]:
+        paragraphs.append(f"Without an edge: {_listed(isolated)}")
+    if target is not None:
+        paragraphs.append(f"Markov blanket of {target}: {_listed(graph.markov_blanket(target))}")
+    paragraphs += [
+        "\n".join(f"Note: {note}" for note in graph.notes),
+        f"Learned in {graph.seconds:.2f} s, with {graph.computed:,} answers computed and "
+        f"{graph.cached:,} from the cache.\n"
+        f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}",
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _edge_list(graph: LearnedGraph) -> str:
+    edges = graph.edges.head(MOST_EDGES)
+    if edges.empty:
+        return ""
+    left, right = (max(map(cell_len, edges[end])) for end in ("source", "target"))
+    lines = [
+        f"  {set_cell_size(source, left)} {'->' if kind == 'directed' else '--'} "
+        f"{set_cell_size(target, right)}  {strength:6.3f} nats"
+        for source, target, kind, strength, *_ in edges.itertuples(index=False)
+    ]
+    if weaker := len(graph.edges) - len(edges):
+        lines.append(f"  and {weaker:,} weaker, in edges.csv")
+    return "\n".join(lines)
+
+
+def _listed(names: list[object]) -> str:
+    rest = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
+    return ", ".join(map(str, names[:MOST_NAMES])) + rest or "none"

@@ -1,0 +1,1 @@
+"""The Python interface: thin estimators and functions over the pipeline."""

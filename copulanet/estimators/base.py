@@ -1,0 +1,101 @@
+"""What the structure learners have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from os import PathLike
+from typing import TYPE_CHECKING, Self
+
+import networkx as nx
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from copulanet.graphs.knowledge import Knowledge
+from copulanet.pipeline.learning import learn
+from copulanet.pipeline.stages import Method
+from copulanet.tables.columns import Data
+from copulanet.tables.screening import screen
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+class StructureLearner(BaseEstimator, ABC):
+    """A scikit-learn estimator that learns a graph. Every learner has what is listed here.
+
+    Parameters
+    ----------
+    knowledge : Knowledge, optional
+        Required and forbidden arcs, and tiers. They always hold in the result.
+    n_jobs : int, optional
+        The number of threads. By default, one for each core that the process may use.
+    client : distributed.Client, optional
+        A cluster to run on, in place of threads. It is left open.
+    cache : path, optional
+        A folder in which to keep answers, so that fitting again resumes.
+    random_state : int, default 0
+        Decides how ties are spread, and any other random choice.
+
+    Attributes
+    ----------
+    causal_graph_ : networkx.DiGraph
+        The equivalence class (CPDAG), with an undirected edge in both directions.
+    dag_ : networkx.DiGraph
+        One acyclic member of that class.
+    skeleton_ : networkx.Graph
+        The edges without their directions.
+    edges_ : pandas.DataFrame
+        `source`, `target`, `kind` and `strength` of each edge, strongest first.
+    notes_ : list of str
+        Columns set aside, conflicts resolved, limits reached.
+    result_ : LearnedGraph
+        All of the above, with the counts of answers `computed` and `cached`.
+    """
+
+    knowledge: Knowledge | None
+    n_jobs: int | None
+    client: "Client | None"
+    cache: str | PathLike[str] | None
+    random_state: int
+
+    @abstractmethod
+    def _method(self) -> Method: ...
+
+    def fit(self, X: Data, y: None = None) -> Self:
+        """Learn from a data frame, or an array with a column for each variable."""
+        self.result_ = learn(
+            screen(X, self.random_state or 0),
+            self._method(),
+            knowledge=self.knowledge,
+            threads=self.n_jobs,
+            client=self.client,
+            cache=self.cache,
+        )
+        self.causal_graph_ = self.result_.cpdag
+        self.dag_ = self.result_.dag
+        self.skeleton_ = nx.Graph(self.dag_)
+        self.edges_ = self.result_.edges
+        self.notes_ = list(self.result_.notes)
+        return self
+
+    @property
+    def adjacency_matrix_(self) -> pd.DataFrame:
+        """1 where `causal_graph_` has an arc from the row's variable to the column's."""
+        check_is_fitted(self)
+        return nx.to_pandas_adjacency(self.causal_graph_, dtype=int)
+
+    @property
+    def separating_sets_(self) -> dict[frozenset[Hashable], tuple[Hashable, ...]]:
+        """For each pair that was found independent, given what. Empty for a score-based search."""
+        check_is_fitted(self)
+        separations = self.result_.separations()
+        return {frozenset((x, y)): given for x, y, given in separations if given is not None}
+
+    def markov_blanket(self, variable: Hashable) -> list[Hashable]:
+        """The parents, children and children's other parents of a variable in `dag_`."""
+        check_is_fitted(self)
+        return self.result_.markov_blanket(variable)
+
+    def __sklearn_clone__(self) -> Self:
+        # The default deep-copies each parameter, and a client cannot be copied.
+        return type(self)(**self.get_params(deep=False))

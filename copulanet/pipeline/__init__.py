@@ -1,0 +1,1 @@
+"""The coordinator, and each learner as stages of dependent task graphs."""

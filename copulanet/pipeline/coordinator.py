@@ -1,0 +1,98 @@
+"""The coordinator: the one road from a request to its answer, and from one stage to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from copulanet.arrays import Floats, Hashes, Ints
+from copulanet.measures.requests import Quantity, request_keys
+from copulanet.storage.cache import Cache
+from copulanet.storage.index import Index
+from copulanet.tables.ranks import RankedTable
+from copulanet.workers.engine import Engine
+
+STAGES = ("skeleton", "orientation", "propagation", "strength")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a run has come. Each distinct answer is counted once."""
+
+    stage: str = STAGES[0]
+    pending: int = 0
+    computed: int = 0
+    cached: int = 0
+
+
+class Coordinator:
+    """Answers a learner's requests, as tasks of the current stage."""
+
+    def __init__(
+        self,
+        table: RankedTable,
+        engine: Engine,
+        cache: Cache | None = None,
+        watch: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self.table = table
+        self.progress = Progress()
+        self._engine, self._cache, self._watch = engine, cache, watch
+        self._known: dict[tuple[str, str | None], tuple[Index, Index]] = {}
+
+    def answer(self, quantity: Quantity, requests: Ints) -> Floats:
+        """Remove duplicates, take what this run or an earlier one found, and send the rest out."""
+        # Factorizing keeps the order of asking, which puts requests that share work in one batch.
+        inverse, keys = pd.factorize(request_keys(requests))
+        distinct = np.empty((len(keys), requests.shape[1]), dtype=np.int32)
+        distinct[inverse] = requests
+
+        answered, stored = self._indexes(quantity)
+        new = np.flatnonzero(~answered.find(keys)[0])
+        found, values = stored.find(keys[new])
+        if found.any():
+            answered.add(keys[new[found]], values[found])
+            self._advance(cached=int(found.sum()))
+        if len(missing := new[~found]):
+            answered.add(keys[missing], self._compute(quantity, distinct[missing], keys[missing]))
+        return answered.find(keys)[1][inverse]
+
+    def conclude(self, function: Callable[..., T]) -> T:
+        """End the stage with a task: `function`, given what the stage before concluded, if any."""
+        conclusion = self._engine.conclude(self.progress.stage, function)
+        self.progress = replace(self.progress, stage=STAGES[STAGES.index(self.progress.stage) + 1])
+        self._advance()
+        return conclusion
+
+    def _indexes(self, quantity: Quantity) -> tuple[Index, Index]:
+        """The answers that this run has used, and those that the cache held when it began."""
+        key = quantity.name, quantity.identity
+        if key not in self._known:
+            self._known[key] = Index(), self._cache.load(quantity) if self._cache else Index()
+        return self._known[key]
+
+    def _compute(self, quantity: Quantity, requests: Ints, keys: Hashes) -> Floats:
+        batches: dict[int, Floats] = {}
+
+        def receive(batch: slice, values: Floats) -> None:
+            batches[batch.start] = values
+            if self._cache:
+                self._cache.add(quantity, keys[batch], values)
+            self._advance(pending=-len(values), computed=len(values))
+
+        self._advance(pending=len(requests))
+        seconds = quantity.seconds(self.table, requests)
+        self._engine.run_round(self.progress.stage, quantity, requests, seconds, receive)
+        return np.concatenate([batches[start] for start in sorted(batches)])
+
+    def _advance(self, pending: int = 0, computed: int = 0, cached: int = 0) -> None:
+        now = self.progress
+        self.progress = Progress(
+            now.stage, now.pending + pending, now.computed + computed, now.cached + cached
+        )
+        if self._watch:
+            self._watch(self.progress)

@@ -1,0 +1,35 @@
+"""B-CMIIC and G-CMIIC: MIIC on the information of the Bernstein or the Gaussian copula."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+
+from copulanet.errors import InputError
+from copulanet.graphs.knowledge import Knowledge
+from copulanet.measures.entropy import choose_entropy
+from copulanet.measures.information import CorrectedInformation, Information
+from copulanet.pipeline.coordinator import Coordinator
+from copulanet.pipeline.stages import Outcome, cap_notes, orient_and_propagate
+from copulanet.search.miic import find_skeleton, judge_triples
+
+
+@dataclass(frozen=True)
+class MiicMethod:
+    copula: str = "bernstein"
+    alpha: float | None = None
+    degree: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.alpha is not None and not 0 <= self.alpha < inf:
+            raise InputError(f"Alpha is in nats and must be 0 or more, not {self.alpha}.")
+
+    def run(self, coordinator: Coordinator, knowledge: Knowledge) -> Outcome:
+        table, answer = coordinator.table, coordinator.answer
+        entropy = choose_entropy(self.copula, self.degree, table, answer)
+        information = CorrectedInformation(Information(table, entropy, answer), self.alpha)
+        required = knowledge.required_matrix(table.width)
+        skeleton = find_skeleton(table.width, table.rows, information, entropy.max_given, required)
+        skeleton = skeleton.restricted(knowledge.allowed(table.width))
+        judge = partial(judge_triples, skeleton, information)
+        structure = orient_and_propagate(coordinator, skeleton, judge, knowledge)
+        return Outcome(structure, entropy, skeleton, cap_notes(skeleton, entropy.max_given))

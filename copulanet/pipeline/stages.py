@@ -1,0 +1,51 @@
+"""What every method hands back, and the stages that methods share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from copulanet.graphs.knowledge import Knowledge
+from copulanet.graphs.orientation import Triple, orient_triples
+from copulanet.graphs.propagation import Structure, propagate
+from copulanet.measures.entropy import Entropy
+from copulanet.pipeline.coordinator import Coordinator
+from copulanet.search.skeleton import Skeleton
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A learned structure on the variables of the canonical table."""
+
+    structure: Structure
+    entropy: Entropy  # What measures the strength of its edges.
+    skeleton: Skeleton | None = None
+    notes: Sequence[str] = ()
+
+
+class Method(Protocol):
+    """A learner and its options."""
+
+    def run(self, coordinator: Coordinator, knowledge: Knowledge) -> Outcome:
+        """Take the coordinator through the skeleton, orientation and propagation stages."""
+
+
+def orient_and_propagate(
+    coordinator: Coordinator,
+    skeleton: Skeleton,
+    judge_triples: Callable[[], Sequence[Triple]],
+    knowledge: Knowledge,
+) -> Structure:
+    """Conclude the skeleton stage, then run the two that follow."""
+    coordinator.conclude(skeleton.graph)
+    coordinator.conclude(partial(orient_triples, triples=judge_triples(), knowledge=knowledge))
+    return coordinator.conclude(partial(propagate, knowledge=knowledge))
+
+
+def cap_notes(skeleton: Skeleton, max_given: int) -> list[str]:
+    if not skeleton.capped:
+        return []
+    return [
+        f"Edges that reached the limit of {max_given} conditioning variables: {skeleton.capped}. "
+        "They are kept, though a larger set might have separated their ends."
+    ]

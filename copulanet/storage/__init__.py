@@ -1,0 +1,1 @@
+"""The Zarr stores: ranked tables and the cache of answers."""

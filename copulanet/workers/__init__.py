@@ -1,0 +1,1 @@
+"""Where tasks run. This is the only package that imports Dask."""

@@ -1,0 +1,142 @@
+"""One engine for every back end: it cuts requests into tasks and chains the stages' graphs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from uuid import uuid4
+
+import numpy as np
+from dask.task_spec import Task, TaskRef
+from dask.typing import Key
+from threadpoolctl import threadpool_limits
+
+from copulanet.arrays import Floats, Ints
+from copulanet.measures.requests import Quantity
+from copulanet.tables.ranks import RankedTable
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# Long enough to hide a scheduler's 2 ms a task, short enough to balance and to lose.
+TASK_SECONDS = 0.5
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    """A task that later ones can depend on. On a cluster, `future` keeps its result there."""
+
+    key: Key
+    value: Any
+    future: object = None
+
+
+class Backend(Protocol):
+    """Something that computes Dask graphs and holds the table."""
+
+    def table(self) -> Callable[[], RankedTable]:
+        """A function by which a task gets the table, wherever it runs."""
+
+    def slots(self) -> int:
+        """How many tasks can run at once."""
+
+    def compute(
+        self, tasks: list[Task], inputs: Sequence[Finished], receive: Callable[[Finished], None]
+    ) -> None:
+        """Run tasks that depend on `inputs`, passing each to `receive` in this thread as it ends."""
+
+
+class Engine:
+    """Runs a chain of stages. A stage is rounds of batches, then one task that concludes it.
+
+    Batches depend on the conclusion of the stage before, and a conclusion on that and on its last
+    round. Rounds do not depend on each other, or a lost worker would set the scheduler to recompute
+    them all, though the coordinator has their answers.
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._conclusion: list[Finished] = []
+        self._last_round: list[Finished] = []
+
+    def run_round(
+        self,
+        stage: str,
+        quantity: Quantity,
+        requests: Ints,
+        seconds: Floats,
+        receive: Callable[[slice, Floats], None],
+    ) -> None:
+        """Answer requests in batches, passing each batch's place and answers to `receive`."""
+        name = _unique(f"{stage}_{quantity.name}")
+        batches: dict[Key, slice] = {
+            (name, i): batch for i, batch in enumerate(cut(seconds, self._backend.slots()))
+        }
+        table, after = self._backend.table(), [TaskRef(each.key) for each in self._conclusion]
+        tasks = [
+            Task(key, _answer_batch, table, quantity, requests[batch], *after)
+            for key, batch in batches.items()
+        ]
+        self._last_round = []
+
+        def collect(task: Finished) -> None:
+            self._last_round.append(task)
+            receive(batches[task.key], task.value)
+
+        self._backend.compute(tasks, self._conclusion, collect)
+
+    def conclude(self, stage: str, function: Callable[..., T]) -> T:
+        """End a stage with a task that calls `function` on the previous conclusion, if any."""
+        inputs = [*self._conclusion, *self._last_round]
+        references = [TaskRef(each.key) for each in inputs]
+        task = Task(_unique(stage), _conclude, function, len(self._conclusion), *references)
+        self._conclusion, self._last_round = [], []
+        self._backend.compute([task], inputs, self._conclusion.append)
+        return self._conclusion[0].value
+
+
+@contextmanager
+def open_engine(table: RankedTable, threads: int | None, client: "Client | None") -> Iterator[Engine]:
+    """An engine on `client`, which is left open, or else on threads: by default, one per core."""
+    # Each module is imported only if it is used: `distributed` takes half a second.
+    if client is None:
+        from copulanet.workers.threads import thread_backend
+
+        backend: AbstractContextManager[Backend] = thread_backend(table, threads)
+    else:
+        from copulanet.workers.cluster import cluster_backend
+
+        backend = cluster_backend(table, client)
+    # Dask supplies the threads. More from BLAS would compete, and change the rounding of its sums.
+    with threadpool_limits(1), backend as opened:
+        yield Engine(opened)
+
+
+def cut(seconds: Floats, slots: int) -> list[slice]:
+    """Cut requests into runs of equal cost, at most `TASK_SECONDS` each, that fill every slot.
+
+    >>> cut(np.array([0.3, 0.1, 0.1, 0.1]), slots=2)
+    [slice(0, 1, None), slice(1, 4, None)]
+    """
+    middles = np.cumsum(seconds) - seconds / 2
+    count = slots * ceil(seconds.sum() / TASK_SECONDS / slots)
+    ends = np.searchsorted(middles, seconds.sum() * np.arange(count + 1) / count)
+    return [slice(start, end) for start, end in pairwise(np.unique(ends).tolist())]
+
+
+def _unique(name: str) -> str:
+    return f"{name}-{uuid4().hex}"  # The dashboard groups tasks by what precedes the hyphen.
+
+
+def _answer_batch(
+    table: Callable[[], RankedTable], quantity: Quantity, requests: Ints, *_after: object
+) -> Floats:
+    return quantity.compute(table(), requests)
+
+
+def _conclude(function: Callable[..., T], arguments: int, *inputs: object) -> T:
+    return function(*inputs[:arguments])

@@ -1,0 +1,51 @@
+"""Dask's threaded scheduler: no ports, no start-up cost, no need for a `__main__` guard."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import dask.threaded
+from dask.system import CPU_COUNT
+from dask.task_spec import DataNode, Task
+
+from copulanet.errors import InputError
+from copulanet.tables.ranks import RankedTable
+from copulanet.workers.engine import Finished
+
+
+@dataclass(frozen=True)
+class ThreadBackend:
+    ranks: RankedTable
+    pool: ThreadPoolExecutor
+    threads: int
+
+    def table(self) -> Callable[[], RankedTable]:
+        return lambda: self.ranks
+
+    def slots(self) -> int:
+        return self.threads
+
+    def compute(
+        self, tasks: list[Task], inputs: Sequence[Finished], receive: Callable[[Finished], None]
+    ) -> None:
+        nodes = [*(DataNode(each.key, each.value) for each in inputs), *tasks]
+        # Callbacks are (start, start_state, pretask, posttask, finish).
+        callbacks = (None, None, None, lambda key, value, *_: receive(Finished(key, value)), None)
+        dask.threaded.get(
+            {node.key: node for node in nodes},
+            [task.key for task in tasks],
+            pool=self.pool,
+            callbacks=[callbacks],
+        )
+
+
+@contextmanager
+def thread_backend(table: RankedTable, threads: int | None) -> Iterator[ThreadBackend]:
+    """`None` means one thread per usable core; as in scikit-learn, -1 does too, and -2 one fewer."""
+    if threads == 0:
+        raise InputError("The number of threads cannot be 0.")
+    if threads is None or threads < 0:
+        threads = max(CPU_COUNT + 1 + (threads or -1), 1)
+    with ThreadPoolExecutor(threads, thread_name_prefix="copulanet") as pool:
+        yield ThreadBackend(table, pool, threads)
