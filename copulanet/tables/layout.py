@@ -209,3 +209,10 @@ def _names(header: Row, sample: list[Row]) -> list[str]:
     fractional = any(len(decimal_marks(label)) == 1 for label in labels)
     are_row_names = len(set(labels)) == len(sample) and not fractional
     return ["", *names] if are_row_names and width - 1 == len(names) > 1 else names
+
+
+def read_rows(file: TextFile) -> Iterator[Row]:
+    """Every row of a small file whose cells are all text, with any titles and its header."""
+    separator = _guess_separator(file, _top(file))
+    with file.open() as text:
+        yield from _split(file, text, separator, strict=True)
