@@ -4,11 +4,22 @@ Names are imported on first use, so importing the package costs nothing and star
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
 _MODULES = {
+    "copulas.concordance": ["kendall_tau", "spearman_rho", "tail_dependence"],
+    "copulas.dirichlet": ["DirichletCopula"],
+    "copulas.elliptical": ["GaussianCopula", "StudentCopula"],
+    "copulas.empirical": ["BernsteinCopula"],
+    "graphs.edge_lists": ["read_edges"],
+    "graphs.equivalence": ["cpdag", "extend_to_dag"],
+    "graphs.knowledge": ["Knowledge"],
+    "graphs.knowledge_files": ["read_knowledge"],
+    "graphs.metrics": ["compare"],
+    "graphs.pdag": ["markov_blanket", "moral_graph", "v_structures"],
+    "simulation.networks": ["alarm", "random_dag"],
+    "simulation.sampling": ["simulate"],
     "errors": ["InputError"],
     "estimators.learners": ["MIIC"],
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],

@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 
 from copulanet import __version__
+from copulanet.cli.compare import compare
 from copulanet.cli.learn import learn
+from copulanet.cli.simulate import simulate
 from copulanet.errors import InputError
 
 
@@ -26,7 +28,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (learn,):
+for command in (
+    learn,
+    simulate,
+    compare,
+):
     app.command()(command)
 
 

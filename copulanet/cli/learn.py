@@ -82,7 +82,13 @@ def learn(
 
     with _open_client(workers, scheduler) as client, progress_display() as watch:
         graph = learning.learn(
-            table, learner, knowledge=known, threads=threads, client=client, cache=cache, watch=watch
+            table,
+            learner,
+            knowledge=known,
+            threads=threads,
+            client=client,
+            cache=cache,
+            watch=watch,
         )
     options = {"data": data, "method": method, **asdict(learner), "knowledge": knowledge}
     options |= {"target": target, "seed": seed, "missing": missing, **reading, "cache": cache}
@@ -101,7 +107,9 @@ def _choose_method(name: str, **options: object) -> Any:
     passed = {option: value for option, value in options.items() if value is not None}
     for option in sorted(passed.keys() - {field.name for field in fields(methods[name])}):
         flag = "--" + option.replace("_", "-")
-        raise InputError(f"--method {name} does not use {flag}. Leave it out, or change the method.")
+        raise InputError(
+            f"--method {name} does not use {flag}. Leave it out, or change the method."
+        )
     return methods[name](**passed)
 
 

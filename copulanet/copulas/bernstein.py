@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import log, prod
+from numbers import Integral
 
 import numpy as np
 
@@ -33,12 +34,21 @@ def row_log_density(margins: Sequence[Margin]) -> Floats | float:
     return log_counts + sum(each.row_log_heights() for each in margins)
 
 
-def _weighted_counts(margins: Sequence[Margin]) -> Floats:
-    if len(margins) > MAX_WIDTH or prod(each.degree or 1 for each in margins) > MAX_CELLS:
+def check_degree(degree: int | None) -> None:
+    if degree is not None and not (isinstance(degree, Integral) and 2 <= degree <= MAX_DEGREE):
+        raise InputError(f"The degree must be a whole number from 2 to {MAX_DEGREE}, not {degree}.")
+
+
+def check_size(degrees: Sequence[int]) -> None:
+    if len(degrees) > MAX_WIDTH or prod(map(float, degrees)) > MAX_CELLS:
         raise InputError(
             f"A Bernstein copula takes at most {MAX_WIDTH} columns and {MAX_CELLS:g} cells. "
             "Use fewer columns, a lower degree, or the Gaussian copula."
         )
+
+
+def _weighted_counts(margins: Sequence[Margin]) -> Floats:
+    check_size([each.degree or 1 for each in margins])
     smooth, degree, sizes = np.array(
         [[each.smooth, each.degree, each.cells] for each in margins]
     ).T.copy()

@@ -25,7 +25,7 @@ def weighted_counts(slots: Ints, smooth: Ints, degree: Ints, sizes: Ints) -> Flo
     `sizes[j]` is the number of cells of column j.
     """
     width, rows = slots.shape
-    cells, shares = _assign_cells(slots, smooth, degree)
+    cells, shares = assign_cells(slots, smooth, degree)
     # The tensor is a sparse matrix: the first columns' cells make its heads, the others' its tails.
     split = (width + 1) // 2
     by_tail = _sort_by_cell(np.arange(len(shares)), cells[split:], sizes[split:])
@@ -61,7 +61,7 @@ def _aligned(rows: int) -> Floats:
 
 
 @kernel
-def _assign_cells(slots: Ints, smooth: Ints, degree: Ints) -> tuple[Ints, Floats]:
+def assign_cells(slots: Ints, smooth: Ints, degree: Ints) -> tuple[Ints, Floats]:
     """The cell and the mass of each entry. The first entries are the rows.
 
     A rank that straddles two cells shares its mass between them, which adds an entry.

@@ -4,14 +4,13 @@ import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
-from copulanet.tables.ranks import GAP, dense_levels
+from copulanet.tables.ranks import GAP
 
 _SMALLEST_EIGENVALUE = 1e-6
 
 
-def kendall_correlation(values: Floats) -> Floats:
-    """Estimate the correlation matrix from a sample with a column for each variable."""
-    levels = np.array([dense_levels(column) for column in values.T])
+def kendall_correlation(levels: Ints) -> Floats:
+    """Estimate the correlation matrix from the levels of each variable."""
     pairs = np.transpose(np.triu_indices(len(levels), 1))
     return correlation_from_taus(kendall_taus(levels, pairs), len(levels))
 

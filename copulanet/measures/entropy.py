@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from numbers import Integral
 from typing import Protocol
 
 import numpy as np
@@ -50,13 +49,7 @@ class BernsteinEntropy:
     max_given = 4
 
     def __post_init__(self) -> None:
-        if self.degree is not None and not (
-            isinstance(self.degree, Integral) and 2 <= self.degree <= bernstein.MAX_DEGREE
-        ):
-            raise InputError(
-                f"The degree must be a whole number from 2 to {bernstein.MAX_DEGREE}, "
-                f"not {self.degree}."
-            )
+        bernstein.check_degree(self.degree)
 
     def requests(self, table: RankedTable, questions: Ints, subsets: list[list[int]]) -> Ints:
         unused = 2 * table.width

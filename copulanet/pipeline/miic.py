@@ -29,7 +29,7 @@ class MiicMethod:
         information = CorrectedInformation(Information(table, entropy, answer), self.alpha)
         required = knowledge.required_matrix(table.width)
         skeleton = find_skeleton(table.width, table.rows, information, entropy.max_given, required)
-        skeleton = skeleton.restricted(knowledge.allowed(table.width))
+        skeleton = skeleton.restricted(knowledge.allowed_matrix(table.width))
         judge = partial(judge_triples, skeleton, information)
         structure = orient_and_propagate(coordinator, skeleton, judge, knowledge)
         return Outcome(structure, entropy, skeleton, cap_notes(skeleton, entropy.max_given))

@@ -66,7 +66,9 @@ class LearnedGraph:
         if skeleton is None:
             return
         adjacent = skeleton.adjacent.tolist()
-        for x, y in combinations(sorted(range(len(self.names)), key=lambda j: str(self.names[j])), 2):
+        for x, y in combinations(
+            sorted(range(len(self.names)), key=lambda j: str(self.names[j])), 2
+        ):
             if (min(x, y), max(x, y)) in skeleton.barred:
                 yield self.names[x], self.names[y], None
             elif not adjacent[x][y]:

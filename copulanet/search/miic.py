@@ -26,7 +26,9 @@ class Corrected(Protocol):
         """I'(x; y; z | given) of (x, y, *given, z)."""
 
 
-def find_skeleton(width: int, rows: int, information: Corrected, max_given: int, required: Bools | None = None) -> Skeleton:
+def find_skeleton(
+    width: int, rows: int, information: Corrected, max_given: int, required: Bools | None = None
+) -> Skeleton:
     """Algorithm 4: remove each edge whose information its contributors take away."""
     skeleton = Skeleton.complete(width)
     questions = skeleton.testable_edges(required)

@@ -100,7 +100,9 @@ class Engine:
 
 
 @contextmanager
-def open_engine(table: RankedTable, threads: int | None, client: "Client | None") -> Iterator[Engine]:
+def open_engine(
+    table: RankedTable, threads: int | None, client: "Client | None"
+) -> Iterator[Engine]:
     """An engine on `client`, which is left open, or else on threads: by default, one per core."""
     # Each module is imported only if it is used: `distributed` takes half a second.
     if client is None:

@@ -1,0 +1,132 @@
+"""The Gaussian and Student copulas (thesis, section 6.3)."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln, ndtr, ndtri, stdtr, stdtrit
+
+from copulanet.arrays import Floats
+from copulanet.copulas.base import Copula, inside, rank_sample
+from copulanet.copulas.correlation import kendall_correlation
+from copulanet.errors import InputError
+from copulanet.tables.columns import Data
+from copulanet.tables.ranks import mid_ranks
+
+
+class EllipticalCopula(Copula):
+    """A copula that a correlation matrix defines."""
+
+    def __init__(self, correlation: ArrayLike) -> None:
+        self.correlation = matrix = np.atleast_2d(np.array(correlation, dtype=float))
+        if not (
+            matrix.shape == matrix.T.shape
+            and np.allclose(matrix, matrix.T)
+            and np.allclose(matrix.diagonal(), 1)
+            and np.linalg.eigvalsh(matrix)[0] > 0
+        ):
+            raise InputError("A correlation matrix is positive definite, with 1 on its diagonal.")
+        self._factor = np.linalg.cholesky(matrix)
+
+    @property
+    def width(self) -> int:
+        return len(self.correlation)
+
+    def kendall_tau(self) -> Floats:
+        """Kendall's tau of each pair of variables."""
+        return 2 / np.pi * np.arcsin(self.correlation)
+
+    def _whiten(self, x: Floats) -> Floats:
+        return np.linalg.solve(self._factor[: x.shape[1], : x.shape[1]], x.T).T
+
+    def _regress(self, x: Floats) -> tuple[Floats, float, Floats]:
+        """The next variable's location and scale given `x`, and the squared distance of `x`."""
+        white, k = self._whiten(x), x.shape[1]
+        return white @ self._factor[k, :k], self._factor[k, k], (white**2).sum(axis=1)
+
+
+class GaussianCopula(EllipticalCopula):
+    """The copula of a multivariate normal law.
+
+    >>> copula = GaussianCopula([[1, 0.6], [0.6, 1]])
+    >>> copula.density([0.5, 0.5])  # 1 / sqrt(1 - 0.6²)
+    array([1.25])
+    """
+
+    @classmethod
+    def fit(cls, data: Data) -> Self:
+        """Take the correlations from Kendall's tau. The columns may have any margins."""
+        return cls(kendall_correlation(rank_sample(data).levels))
+
+    def log_density(self, u: ArrayLike) -> Floats:
+        z = ndtri(self._points(u))
+        return (z**2 - self._whiten(z) ** 2).sum(axis=1) / 2 - np.log(self._factor.diagonal()).sum()
+
+    def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        location, scale, _ = self._regress(ndtri(self._given(given)[0]))
+        return ndtr((ndtri(inside(u)) - location) / scale)
+
+    def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
+        location, scale, _ = self._regress(ndtri(self._given(given)[0]))
+        return ndtr(location + scale * ndtri(inside(p)))
+
+    def spearman_rho(self) -> Floats:
+        """Spearman's rho of each pair of variables."""
+        return 6 / np.pi * np.arcsin(self.correlation / 2)
+
+    def tail_dependence(self) -> Floats:
+        """Zero for every pair: Gaussian extremes are independent in the limit."""
+        return np.eye(self.width)
+
+
+class StudentCopula(EllipticalCopula):
+    """The copula of a multivariate Student law with `df` degrees of freedom."""
+
+    def __init__(self, correlation: ArrayLike, df: float) -> None:
+        super().__init__(correlation)
+        if not 0 < df < np.inf:
+            raise InputError(f"The degrees of freedom must be positive and finite, not {df}.")
+        self.df = df
+
+    @classmethod
+    def fit(cls, data: Data) -> Self:
+        """Take the correlations from Kendall's tau, then the likeliest `df` from 1 to 100."""
+        from scipy.optimize import minimize_scalar  # Slow to import, and needed only here.
+
+        levels = rank_sample(data).levels
+        correlation, u = kendall_correlation(levels), np.transpose([*map(mid_ranks, levels)])
+        best = minimize_scalar(
+            lambda log_df: -cls(correlation, np.exp(log_df)).log_density(u).mean(),
+            bounds=(0, np.log(100)),
+            options={"xatol": 0.01},
+        )
+        return cls(correlation, float(np.exp(best.x)))
+
+    def log_density(self, u: ArrayLike) -> Floats:
+        t = stdtrit(self.df, self._points(u))
+        joint = self._log_spherical((self._whiten(t) ** 2).sum(axis=1), self.width)
+        margins = self._log_spherical(t**2, 1).sum(axis=1)
+        return joint - margins - np.log(self._factor.diagonal()).sum()
+
+    def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        location, scale, df = self._conditional_law(given)
+        return stdtr(df, (stdtrit(self.df, inside(u)) - location) / scale)
+
+    def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
+        location, scale, df = self._conditional_law(given)
+        return stdtr(self.df, location + scale * stdtrit(df, inside(p)))
+
+    def tail_dependence(self) -> Floats:
+        """For each pair, the limit of the chance that one is extreme given that the other is."""
+        ratio = (1 - self.correlation) / (1 + self.correlation)
+        return 2 * stdtr(self.df + 1, -np.sqrt((self.df + 1) * np.maximum(ratio, 0)))
+
+    def _conditional_law(self, given: ArrayLike) -> tuple[Floats, Floats, float]:
+        points, k = self._given(given)
+        location, scale, distance = self._regress(stdtrit(self.df, points))
+        return location, scale * np.sqrt((self.df + distance) / (self.df + k)), self.df + k
+
+    def _log_spherical(self, distance: Floats, width: int) -> Floats:
+        """The log density of the uncorrelated Student law, less terms that cancel in a copula."""
+        power = (self.df + width) / 2
+        return gammaln(power) - gammaln(self.df / 2) - power * np.log1p(distance / self.df)

@@ -1,0 +1,1 @@
+"""Partially directed graphs on networkx: orientation, equivalence, knowledge and metrics."""

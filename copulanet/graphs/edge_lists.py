@@ -1,0 +1,52 @@
+"""Graphs as CSV files with a row for each edge."""
+
+from os import PathLike
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+
+from copulanet.errors import InputError
+from copulanet.graphs.equivalence import cpdag
+from copulanet.tables.cells import tidy
+from copulanet.tables.layout import read_rows
+from copulanet.tables.text_file import TextFile
+
+
+def arc_table(dag: nx.DiGraph) -> pd.DataFrame:
+    return pd.DataFrame(list(dag.edges), columns=["source", "target"])
+
+
+def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
+    """Read the columns `source`, `target` and, if it is there, `kind`. Names stay text.
+
+    The graph's attribute `kinds` says whether the file had that last column.
+    """
+    file = TextFile.at(Path(path).expanduser())
+    rows = read_rows(file)
+    for header in rows:
+        names = [tidy(cell).lower() for cell in header.cells]
+        if {"source", "target"} <= set(names):
+            break
+    else:
+        raise InputError(f'{file.path} has no header with the columns "source" and "target".')
+    graph = nx.DiGraph(kinds="kind" in names)
+    for row in rows:
+        cells = dict(zip(names, map(tidy, row.cells), strict=False))
+        source, target = cells.get("source"), cells.get("target")
+        kind = cells.get("kind", "directed").lower()
+        if not source or not target or source == target:
+            raise file.error(row.line, "an edge needs a source and a different target.")
+        if kind not in ("directed", "undirected"):
+            raise file.error(row.line, f'the kind is "{kind}". Write directed or undirected.')
+        graph.add_edge(source, target)
+        if kind == "undirected":
+            graph.add_edge(target, source)
+    return graph
+
+
+def read_class(path: str | PathLike[str]) -> nx.DiGraph:
+    """The class in a file: as drawn if edges have a `kind`, or else that of the DAG it lists."""
+    graph = read_edges(path)
+    is_dag = not graph.graph["kinds"] and nx.is_directed_acyclic_graph(graph)
+    return cpdag(graph) if is_dag else graph

@@ -1,0 +1,55 @@
+"""How far a learned graph is from a true one (thesis, section 7.3.4)."""
+
+from dataclasses import dataclass
+
+import networkx as nx
+
+from copulanet.graphs.equivalence import cpdag
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Precision, recall and F-score of the skeleton, and structural Hamming distance of the CPDAG.
+
+    `shd` is `missing` plus `extra` plus `misoriented`.
+    """
+
+    precision: float
+    recall: float
+    f_score: float
+    shd: int
+    missing: int
+    extra: int
+    misoriented: int
+
+
+def compare(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
+    """Compare equivalence classes. A DAG stands for its class, as data cannot tell members apart.
+
+    A graph that has an undirected edge or a cycle is taken as it is.
+
+    >>> result = compare(nx.DiGraph(["ab", "bc"]), nx.DiGraph(["ab", "cb", "bd"]))
+    >>> result.f_score, result.missing, result.misoriented
+    (0.8, 1, 2)
+    """
+    return compare_exactly(_as_class(learned), _as_class(truth))
+
+
+def compare_exactly(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
+    """Compare two partially directed graphs edge by edge, as they are drawn."""
+    found, real = ({frozenset(edge) for edge in graph.edges} for graph in (learned, truth))
+    different = {frozenset(edge) for edge in set(learned.edges) ^ set(truth.edges)}
+    shared = len(found & real)
+    return Comparison(
+        precision=shared / len(found) if found else 1.0,
+        recall=shared / len(real) if real else 1.0,
+        f_score=2 * shared / (len(found) + len(real)) if found or real else 1.0,
+        shd=len(different),
+        missing=len(real - found),
+        extra=len(found - real),
+        misoriented=len(different & found & real),
+    )
+
+
+def _as_class(graph: nx.DiGraph) -> nx.DiGraph:
+    return cpdag(graph) if nx.is_directed_acyclic_graph(graph) else graph
