@@ -12,6 +12,7 @@ from copulanet import __version__
 from copulanet.cli.compare import compare
 from copulanet.cli.learn import learn
 from copulanet.cli.simulate import simulate
+from copulanet.cli.test import test
 from copulanet.errors import InputError
 
 

@@ -21,7 +21,7 @@ def copula_entropy(
 ) -> float:
     """The entropy of the copula of all the columns, in nats: minus their total dependence.
 
-    `degree` is the Bernstein copula's order, by default the MISE rule. Rows with a gap are left out.
+    `degree` is the Bernstein copula's order, by default the MISE rule. Rows with gaps are left out.
 
     >>> x = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], 50_000)
     >>> round(copula_entropy(x, copula="gaussian"), 2)  # log(1 - 0.6²) / 2
@@ -47,7 +47,7 @@ def mutual_information(
 
     The estimate is not corrected for chance, so it is a little above zero under independence.
     """
-    table, question = _question(data, x, y, given, random_state)
+    table, question = as_question(data, x, y, given, random_state)
     return _information(table, copula, degree).mutual(question).item()
 
 
@@ -63,7 +63,7 @@ def three_point_information(
     random_state: int = 0,
 ) -> float:
     """I(x; y | given) - I(x; y | given, z): negative where z is a common effect of x and y."""
-    table, question = _question(data, x, y, [*_names(given), z], random_state)
+    table, question = as_question(data, x, y, [*_names(given), z], random_state)
     before, after = _information(table, copula, degree).before_and_after(question)
     return (before - after).item()
 
@@ -73,17 +73,20 @@ def _information(table: RankedTable, copula: str, degree: int | None) -> Informa
     return Information(table, choose_entropy(copula, degree, table, answer), answer)
 
 
-def _question(
-    data: Data, x: Hashable, y: Hashable, given: Given, seed: int
+def as_question(
+    data: Data, x: Hashable, y: Hashable, given: Given, seed: int, *, ordered: bool = False
 ) -> tuple[RankedTable, Ints]:
-    """The table of the named columns alone, and the question as a batch of one."""
+    """The table of the named columns alone, and the question as a batch of one.
+
+    `ordered` puts even a table without ties in its canonical order.
+    """
     frame, names = as_frame(data), [x, y, *_names(given)]
     for name in names:
         if name not in frame.columns:
             raise unknown_name("column", name, frame.columns)
         if names.count(name) > 1:
             raise InputError(f'Column "{name}" appears twice in the question. Name it once.')
-    table = _usable(rank_table(frame[names], seed))
+    table = _usable(rank_table(frame[names], seed), ordered)
     return table, np.array([[table.names.index(name) for name in names]])
 
 
@@ -91,8 +94,8 @@ def _names(given: Given) -> list[Hashable]:
     return [given] if isinstance(given, str | int) else list(given)
 
 
-def _usable(table: RankedTable) -> RankedTable:
+def _usable(table: RankedTable, ordered: bool = False) -> RankedTable:
     """Refuse a table with no complete rows, and order one whose ties are spread by row number."""
     if table.count_complete(np.arange(table.width)[None]).item() < 2:
         raise InputError(f"Fewer than 2 rows have a value for each of {quoted(table.names)}.")
-    return table if table.tie_free.all() else canonical(table)
+    return canonical(table) if ordered or not table.tie_free.all() else table

@@ -1,0 +1,56 @@
+"""`copulanet test`."""
+
+# ruff: noqa: PT028  # The command is named test, but is not one of pytest's.
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+from copulanet.cli.options import DataFile, Decimal, Encoding, Missing, Seed, Separator
+from copulanet.errors import InputError, quoted
+
+
+def test(
+    data: DataFile,
+    x: Annotated[str, Argument(metavar="X", help="A column.")],
+    y: Annotated[str, Argument(metavar="Y", help="Another column.")],
+    # An option takes a fixed number of values, so the rest of `--given a b` arrives here.
+    more_given: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
+    given: Annotated[
+        list[str] | None, Option(metavar="Z ...", help="Columns to condition on. May be repeated.")
+    ] = None,
+    test: Annotated[
+        str,
+        Option(metavar="NAME", help="partial-copula, gaussian, hellinger, kl, chi2, tv, kci, knn."),
+    ] = "partial-copula",
+    as_json: Annotated[bool, Option("--json", help="Print the result as a JSON object.")] = False,
+    seed: Seed = 0,
+    missing: Missing = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+) -> None:
+    """Test whether two columns are independent, given others.
+
+    A small p-value is evidence that they are not.
+    """
+    if more_given and not given:
+        raise InputError(
+            f"A test is of two columns. To condition on {quoted(more_given)}, put --given first."
+        )
+    from copulanet.estimators.independence import independence_test
+    from copulanet.tables.reading import read_table
+
+    names = [*(given or ()), *(more_given or ())]
+    frame = read_table(
+        data, missing=missing or (), separator=separator, decimal=decimal, encoding=encoding
+    )
+    result = independence_test(frame, x, y, names, test, seed)
+    if as_json:
+        echo(json.dumps({"x": x, "y": y, "given": names, "test": test, **asdict(result)}))
+        return
+    condition = f" given {quoted(names)}" if names else ""
+    echo(f'"{x}" and "{y}"{condition}, on {result.rows:,} of {len(frame):,} rows')
+    echo(f"{test}: statistic {result.statistic:.4g}, p-value {result.p_value:.3g}")

@@ -1,0 +1,38 @@
+"""Tests of whether X is independent of Y given Z, as quantities that can be requested.
+
+A request is (x, y, *given), and its answer is a statistic and a p-value. Requests with the same
+conditioning set share work when they are next to each other in a batch.
+"""
+
+from typing import cast
+
+from copulanet.errors import unknown_name
+from copulanet.measures.independence.base import IndependenceTest
+from copulanet.measures.independence.function import FunctionTest, TestFunction
+from copulanet.measures.independence.gaussian import GaussianTest
+from copulanet.measures.independence.partial_copula import PartialCopulaTest
+from copulanet.tables.ranks import RankedTable
+
+__all__ = ["TESTS", "IndependenceTest", "TestChoice", "choose_test"]
+
+TestChoice = str | TestFunction | IndependenceTest
+
+TESTS: dict[str, IndependenceTest] = {
+    "partial-copula": PartialCopulaTest(),
+    "gaussian": GaussianTest(),
+}
+
+
+def choose_test(test: TestChoice, table: RankedTable) -> IndependenceTest:
+    """The test that a user names or supplies, unless it cannot take this table."""
+    if hasattr(test, "compute"):
+        chosen = cast(IndependenceTest, test)  # Any other `Quantity` answers for its own limits.
+    elif callable(test):
+        chosen = FunctionTest(test)
+    elif isinstance(test, str) and test in TESTS:
+        chosen = TESTS[test]
+    else:
+        raise unknown_name("test", test, TESTS)
+    if isinstance(chosen, IndependenceTest):
+        chosen.check(table)
+    return chosen

@@ -1,0 +1,57 @@
+"""The rows that are complete for a question, and the scores that tests take from their ranks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import ndtri
+
+from copulanet.arrays import Floats, Ints
+from copulanet.tables.ranks import RankedTable
+
+_MEMORY = 64 * 2**20  # Bytes that one memo may hold.
+
+Value = TypeVar("Value")
+
+
+def memo(function: Callable[[int], Value], size: int) -> Callable[[int], Value]:
+    """Remember results for as many variables, at about `size` bytes each, as a fixed budget allows."""
+    return lru_cache(max(2, _MEMORY // max(size, 1)))(function)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A variable on complete rows. Every level from 0 upward is held by `counts[level]` rows."""
+
+    levels: Ints
+    counts: Ints
+    categorical: bool
+
+    def level_ranks(self) -> Floats:
+        """The mid-rank of each level, in (0, 1)."""
+        return (np.cumsum(self.counts) - self.counts / 2) / len(self.levels)
+
+    def mid_ranks(self) -> Floats:
+        return self.level_ranks().take(self.levels)
+
+    def normal_scores(self) -> Floats:
+        return ndtri(self.level_ranks()).take(self.levels)
+
+
+class Sample:
+    """The rows of a table that have a value for each of the variables in `gappy`."""
+
+    def __init__(self, table: RankedTable, gappy: tuple[int, ...] = ()) -> None:
+        self.table = table
+        self.index = table.complete_rows(gappy)
+        self.rows = table.rows if isinstance(self.index, slice) else int(self.index.sum())
+
+    def column(self, variable: int) -> Column:
+        levels = self.table.levels[variable, self.index].astype(np.intp)
+        counts = np.bincount(levels)
+        if not counts.all():
+            levels, counts = (np.cumsum(counts > 0) - 1)[levels], counts[counts > 0]
+        # Two categories are as good as ordered, since reversing an order changes no test.
+        return Column(levels, counts, self.table.categorical[variable] and len(counts) > 2)
