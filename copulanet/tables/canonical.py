@@ -6,6 +6,9 @@ table is what makes a result independent of how the table was laid out.
 The order comes from colour refinement (Weisfeiler and Leman 1968). A cell's colour starts as its
 level, or for a category as its frequency. A row then takes the sum of its cells' colours, and a
 column or category the sum of its rows'. No sum depends on an order.
+
+Categories whose rows look alike in every other column keep the order of their labels. With one such
+column, either order gives the same table. With several, it may give a mirror image of it.
 """
 
 from dataclasses import replace
@@ -32,7 +35,7 @@ def canonical(table: RankedTable) -> RankedTable:
     table = table.select(
         sorted(range(table.width), key=lambda j: (columns[j], str(table.names[j])))
     )
-    for j in np.flatnonzero(table.categorical):
+    for j in np.flatnonzero(table.categorical).tolist():
         table.levels[j] = _renumber_categories(table.levels[j], rows)
     return replace(table, levels=table.levels.take(np.argsort(row_hashes(table)), axis=1))
 

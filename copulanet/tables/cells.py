@@ -1,8 +1,11 @@
-"""What the text of a cell stands for: a gap, a number, a truth value, a date or a category."""
+"""What the text of a cell stands for: a gap, a number, a truth value or a category.
+
+Dates stay text: no learner uses them, so nothing is gained by guessing what 01/02/2024 means.
+"""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
 from math import nan
 from typing import Any
@@ -24,8 +27,8 @@ MANY_NUMBERS = 10  # More distinct numbers than this are measurements, not the n
 
 _TYPOGRAPHY = str.maketrans("\u2212\uff0e\u2019\xa0\u2009\u202f", "-.'   ")
 _UNIT = re.compile(r"\s*([%$€£¥])\s*")
+_WORD_UNIT = re.compile(r"(?<=\d)\s*((?:[^\W\d]|°)\D*)$")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 _TRUTH = {"false": 0.0, "true": 1.0}
 
 
@@ -62,6 +65,15 @@ def decimal_marks(text: str) -> set[str]:
     return {mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(digits)}
 
 
+def without_unit(text: str) -> str:
+    """A text without the word that follows its last digit.
+
+    >>> without_unit("2,5 kg"), without_unit("1e5")
+    ('2,5', '1e5')
+    """
+    return _WORD_UNIT.sub("", text)
+
+
 def is_numeral(text: str) -> bool:
     """Whether a text is meant as a number, be it one that cannot be used."""
     unsigned = text.removeprefix("(").removesuffix(")").removesuffix("-")  # As accountants write.
@@ -76,40 +88,50 @@ def interpret(cells: Column, missing: frozenset[str], decimal: str) -> Column | 
     codes = np.append(recodes, -1)[codes]  # The code of a gap, -1, picks the -1 appended.
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     values = _values(distinct.tolist(), counts.tolist(), missing, decimal)
-    return pd.api.extensions.take(values, codes, allow_fill=True)
+    return pd.api.extensions.take(values, codes, allow_fill=True)  # type: ignore[return-value]
 
 
 def _values(
     texts: list[str], counts: list[int], missing: frozenset[str], decimal: str
 ) -> Column | pd.Categorical:
     """The value of each distinct text of a column, given how many cells hold it."""
-    numerals = [is_numeral(text) for text in texts]
-    if _prevail(numerals, counts) or sum(numerals) > max(MANY_NUMBERS, len(texts) / 2):
-        numbers = _numbers(texts, counts, decimal)
+    unit = _unit_pattern(texts)
+    numerals = [is_numeral(text if unit is _UNIT else unit.sub("", text)) for text in texts]
+    if 2 * np.dot(numerals, counts) >= sum(counts) or _are_many(sum(numerals), texts):
+        numbers = _numbers(texts, counts, decimal, unit)
         sentinels = [_number(text, decimal) for text in missing]  # So -999 also covers -999.0.
         return np.where(np.isin(numbers, sentinels), nan, numbers)
     if all(text.lower() in _TRUTH for text in texts):
         return np.array([_TRUTH[text.lower()] for text in texts])
-    if _prevail([bool(_DATE.fullmatch(text)) for text in texts], counts):
-        return _dates(texts)
-    return pd.Categorical(texts)
+    return pd.Categorical(np.array(texts, dtype=object))
 
 
-def _prevail(chosen: Sequence[bool], counts: Sequence[int]) -> bool:
-    return 2 * np.dot(chosen, counts) >= sum(counts)
+def _are_many(count: int, texts: list[str]) -> bool:
+    return count > max(MANY_NUMBERS, len(texts) / 2)
 
 
-def _numbers(texts: list[str], counts: list[int], decimal: str) -> Floats:
-    """The numbers of a column, which may all carry one currency or percent sign."""
-    units = [unit[1] if (unit := _UNIT.search(text)) else "" for text in texts]
+def _unit_pattern(texts: list[str]) -> re.Pattern[str]:
+    """What finds a column's unit: the word that its numbers share, or else a currency or "%"."""
+    words = Counter(found[1] for text in texts if (found := _WORD_UNIT.search(text)))
+    for word, count in words.most_common(1):
+        if count == len(texts) > 2 or _are_many(count, texts):
+            return re.compile(rf"\s*({re.escape(word)})$")
+    return _UNIT
+
+
+def _numbers(texts: list[str], counts: list[int], decimal: str, pattern: re.Pattern[str]) -> Floats:
+    """The numbers of a column, which may all carry one unit."""
+    units = [found[1] if (found := pattern.search(text)) else "" for text in texts]
     usual = pd.Series(counts).groupby(units).sum().idxmax() if any(units) else ""
-    numbers = np.array([_number(_UNIT.sub("", text, count=1), decimal) for text in texts])
+    numbers = np.array([_number(pattern.sub("", text, count=1), decimal) for text in texts])
     for text, unit, is_finite in zip(texts, units, np.isfinite(numbers), strict=True):
-        if not is_finite:
-            raise StrayCell(text, _why_no_number(text, decimal))
-        if unit != usual:
+        if unit != usual and (is_finite or (usual and is_numeral(without_unit(text)))):
             others = f"are in {usual}" if usual else "have no unit"
             raise StrayCell(text, f"but its other values {others}.\nWrite them all alike.")
+        if not is_finite:
+            raise StrayCell(
+                text, _why_no_number(text, decimal_marks(pattern.sub("", text)), decimal)
+            )
     return numbers
 
 
@@ -118,8 +140,7 @@ def _number(text: str, decimal: str) -> float:
     return float(text.translate(_TO_PYTHON[decimal])) if _NUMBER[decimal].fullmatch(text) else nan
 
 
-def _why_no_number(text: str, decimal: str) -> str:
-    marks = decimal_marks(text)
+def _why_no_number(text: str, marks: set[str], decimal: str) -> str:
     if decimal in marks or _INFINITY.fullmatch(text):
         return f"but a number must be finite.\n{_correct_or_skip(text)}"
     if marks:
@@ -130,15 +151,6 @@ def _why_no_number(text: str, decimal: str) -> str:
     if is_numeral(text):
         return "which may be a negative number.\nIf it is, write the minus sign in front."
     return f"but its other values are numbers.\n{_correct_or_skip(text)}"
-
-
-def _dates(texts: list[str]) -> Column:
-    """Times with a zone are put in UTC, as a column can hold only one zone."""
-    dates = pd.to_datetime(pd.Series(texts), format="ISO8601", utc=True, errors="coerce")
-    if dates.hasnans:
-        text = texts[dates.isna().argmax()]
-        raise StrayCell(text, f"but its other values are dates.\n{_correct_or_skip(text)}")
-    return dates.dt.tz_localize(None).to_numpy()
 
 
 def _correct_or_skip(text: str) -> str:

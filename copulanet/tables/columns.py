@@ -17,12 +17,15 @@ Data = pd.DataFrame | ArrayLike
 def as_frame(data: Data) -> pd.DataFrame:
     """A frame with distinct column names. The columns of an array are named 0, 1, 2 and so on."""
     if not isinstance(data, pd.DataFrame):
-        if not isinstance(data, dict) and np.ndim(data) != 2:
+        try:
+            if not isinstance(data, dict) and np.ndim(data) != 2:
+                raise ValueError("not two-dimensional")
+            data = pd.DataFrame(data, copy=False)  # type: ignore[arg-type]
+        except ValueError as error:
             raise InputError(
                 "Expected a data frame, or a 2-D array with a column for each variable. "
                 "To use a file, pass read_table(path)."
-            )
-        data = pd.DataFrame(data, copy=False)  # type: ignore[arg-type]
+            ) from error
     if data.empty:
         raise InputError("The table is empty.")
     if data.columns.has_duplicates:
@@ -54,7 +57,7 @@ def _rank_column(name: Hashable, column: pd.Series) -> tuple[Ints, bool]:
         values = column.to_numpy()
         if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
             raise InputError(
-                f'Column "{name}" is infinite in row {column.index[infinite.argmax()]}. '
+                f'Column "{name}" is infinite in row {column.index[int(infinite.argmax())]}. '
                 "Replace the value, with NaN if it is unknown."
             )
         return dense_levels(values), False

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice, takewhile
 
 from copulanet.errors import InputError
-from copulanet.tables.cells import MISSING, decimal_marks, is_numeral, tidy
+from copulanet.tables.cells import MISSING, is_numeral, tidy
 from copulanet.tables.text_file import TextFile
 
 SEPARATORS = "\t;|, "  # Earlier ones win ties, as they are less likely to stand inside a cell.
@@ -71,7 +71,8 @@ def find_layout(file: TextFile, separator: str | None) -> Layout:
     sample = [row for row in rows if row.line > header.last_line]
     if not sample:
         raise InputError(f"{file.path} has a header on line {header.line}, but no rows below it.")
-    layout = Layout(file, separator, header, _names(header, sample), sample)
+    names = _names(header, sample, lines[sample[0].line - 1].startswith('"'))
+    layout = Layout(file, separator, header, names, sample)
     layout.check_widths(sample[:-1] or layout.rows())  # The last may be cut inside a quoted cell.
     first: dict[str, int] = {}
     for column, name in enumerate(header.cells, start=1):
@@ -196,7 +197,7 @@ def _counts_up(row: Row) -> bool:
     return numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def _names(header: Row, sample: list[Row]) -> list[str]:
+def _names(header: Row, sample: list[Row], starts_quoted: bool) -> list[str]:
     """The header's names, lined up with the cells of the rows."""
     names = [tidy(cell) for cell in header.cells[: header.filled[-1] + 1]]
     if names[0] == "Unnamed: 0":  # An index that pandas wrote, read and wrote again.
@@ -205,9 +206,11 @@ def _names(header: Row, sample: list[Row]) -> list[str]:
     wide = [row for row in sample if len(row.cells) == width]
     if width <= len(header.cells) or not any(any(r.cells[len(header.cells) :]) for r in wide):
         return names + [""] * (width - len(names))
+    # R names no column for its row labels. But other numbers there may be a name left out.
     labels = [row.cells[0] for row in wide]
-    fractional = any(len(decimal_marks(label)) == 1 for label in labels)
-    are_row_names = len(set(labels)) == len(sample) and not fractional
+    counting = labels == [str(i + 1) for i in range(len(labels))]
+    are_labels = starts_quoted or counting or not any(map(is_numeral, labels))
+    are_row_names = are_labels and len(set(labels)) == len(sample)
     return ["", *names] if are_row_names and width - 1 == len(names) > 1 else names
 
 

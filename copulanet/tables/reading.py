@@ -4,8 +4,9 @@ pandas parses the file once, and that settles every column of plain numbers. Onl
 are looked at cell by cell, and only a file that may be faulty is walked line by line.
 """
 
+import re
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
 from itertools import islice
 from os import PathLike
@@ -17,12 +18,23 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from copulanet.errors import InputError
-from copulanet.tables.cells import MISSING, Column, StrayCell, decimal_marks, interpret, tidy
+from copulanet.tables.cells import (
+    MISSING,
+    Column,
+    StrayCell,
+    decimal_marks,
+    interpret,
+    is_numeral,
+    tidy,
+    without_unit,
+)
 from copulanet.tables.layout import Layout, find_layout
 from copulanet.tables.text_file import TextFile
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 WIDE = 1000  # Columns. pandas reads a wider table in chunks so short that it crawls.
+
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 # Before 3.1, pandas rounds long decimals unless it is asked not to; since then, asking warns.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -54,8 +66,8 @@ def read_table(
 
     Returns
     -------
-    A frame of integers, floats, datetimes and unordered categoricals. True and false are 1 and 0.
-    A first column with no name is the index.
+    A frame of integers, floats and unordered categoricals. True and false are 1 and 0, and dates
+    stay text. A first column with no name is the index.
 
     Raises
     ------
@@ -71,6 +83,7 @@ def read_table(
     layout = find_layout(TextFile.at(Path(path).expanduser(), encoding), separator)
     decimal = decimal or _guess_decimal(layout, gaps)
     columns = _read_columns(layout, gaps, decimal)
+    _refuse_totals(layout, columns[0])
     row_names = _find_row_names(layout, columns)
     named = {
         name: _interpret(layout, j, columns[j], gaps, decimal)
@@ -91,7 +104,7 @@ def _guess_decimal(layout: Layout, gaps: frozenset[str]) -> str:
         (j, cell): (row.line, marks)
         for row in reversed(layout.sample)
         for j, cell in enumerate(row.cells[:WIDE])
-        if cell not in gaps and (marks := decimal_marks(cell))
+        if cell not in gaps and (marks := decimal_marks(without_unit(cell)))
     }
     if votes := Counter(min(marks) for _, marks in cells.values() if len(marks) == 1):
         return max(".,", key=votes.__getitem__)
@@ -163,11 +176,25 @@ def _is_settled(column: Column) -> bool:
     return column.dtype.kind in "iub" or infer_dtype(column) == "string"
 
 
+def _refuse_totals(layout: Layout, labels: Column) -> None:
+    """A spreadsheet's last row of sums would pass for an observation, the largest of all."""
+    if labels.dtype != object or not (labels := labels[pd.notna(labels)]).size:
+        return
+    if _TOTAL.fullmatch(label := labels[-1].strip()) and labels[-1] not in labels[:-1]:
+        (row,) = deque((row for row in layout.rows() if row.cells[0] == label), maxlen=1)
+        raise layout.file.error(
+            row.line,
+            f'the row "{label}" seems to sum up the others.\n'
+            "Delete it or, if it is an observation, give it another label.",
+        )
+
+
 def _find_row_names(layout: Layout, columns: list[Column]) -> Column | None:
     """Of the columns that have no name, the first may label the rows. Others must be empty."""
     unnamed = [j for j, name in enumerate(layout.names) if not (name or pd.isna(columns[j]).all())]
     for j in unnamed:
-        if j != unnamed[0] or any(layout.names[:j]):
+        is_measured = columns[j].dtype.kind == "f" and (columns[j] % 1 > 0).any()
+        if j != unnamed[0] or any(layout.names[:j]) or is_measured:
             raise layout.file.error(
                 layout.header.line, f"column {j + 1} has values but no name. Name or delete it."
             )
@@ -180,11 +207,12 @@ def _interpret(
     try:
         return interpret(column, gaps, decimal) if column.dtype == object else column
     except StrayCell as stray:
-        lines = (row.line for row in layout.rows() if tidy(row.cells[j]) == stray.text)
-        raise layout.file.error(
-            next(lines, layout.header.line),
-            f'column "{layout.names[j]}" holds "{stray.text}", {stray.problem}',
-        ) from None
+        rows = (row for row in layout.rows() if tidy(row.cells[j]) == stray.text)
+        row = next(rows, layout.header)
+        message = f'column "{layout.names[j]}" holds "{stray.text}", {stray.problem}'
+        if len(row.cells) > 1 and not any(is_numeral(without_unit(cell)) for cell in row.cells):
+            message += "\nIf the line holds units, a note or a second header, delete it instead."
+        raise layout.file.error(row.line, message) from None
 
 
 def _nonempty_rows(layout: Layout, columns: Iterable[Column | pd.Categorical]) -> Column | slice:

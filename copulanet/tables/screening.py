@@ -1,5 +1,7 @@
 """Setting aside the columns that a learner cannot use, and saying why."""
 
+import re
+import unicodedata
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -7,7 +9,7 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype
+from pandas.api.types import infer_dtype
 
 from copulanet.arrays import Ints
 from copulanet.errors import InputError, quoted, unknown_name
@@ -16,6 +18,20 @@ from copulanet.tables.columns import Data, as_frame, rank_table
 from copulanet.tables.ranks import GAP, RankedTable
 
 MIN_ROWS = 10
+
+# Ranks cannot tell a row number from a measurement, and values must not matter, so names decide.
+# A bare "index" or "number" counts rows, but "refractive index" and "Reynolds number" do not.
+_ROW_LABEL = re.compile(
+    r"(?i:#|unnamed: \d+|index|idx|(row|record|serial|obs)[ _.]?(n[or]|num(ber)?|names?|index|id)?"
+    r"|nr\.?|no\.|counter|(.*[ _.-])?(id|time[ _]?stamp))|.*[a-z](Id|ID)|No"  # NO is a gas.
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d"
+    rf"|\d\d?\.?[ -]{_MONTH}[ -]\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
+    r"|\d?\d:\d\d:[\d.]+|\d\d:[0-5]\d)([T, ].*)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +42,7 @@ class Screened:
     columns: tuple[Hashable, ...]  # Every column of the input, in its order.
     set_aside: dict[Hashable, str]  # The reason for each column that is not in `table`.
     seconds: float
+    doubts: tuple[str, ...] = ()  # About columns that are used all the same.
 
     def require(self, name: Hashable) -> None:
         """Refuse a name that is not that of a usable column."""
@@ -37,6 +54,7 @@ class Screened:
     @property
     def notes(self) -> list[str]:
         notes = [f'Column "{name}" is set aside: {why}.' for name, why in self.set_aside.items()]
+        notes += self.doubts
         table = self.table
         if gappy := [name for name, gaps in zip(table.names, table.has_gaps, strict=True) if gaps]:
             notes.append(
@@ -60,8 +78,8 @@ def screen(data: Data, seed: int = 0) -> Screened:
     table = rank_table(frame, seed)
     reasons = {
         j: reason
-        for j, dtype in enumerate(frame.dtypes)
-        if (reason := _defect(table, j, is_datetime64_any_dtype(dtype)))
+        for j, (_, column) in enumerate(frame.items())
+        if (reason := _defect(table, j, column))
     }
     reasons.update(_twins(table, [j for j in range(table.width) if j not in reasons]))
     set_aside = {table.names[j]: reasons[j] for j in sorted(reasons)}
@@ -71,21 +89,45 @@ def screen(data: Data, seed: int = 0) -> Screened:
         raise InputError(
             f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
         )
-    return Screened(canonical(table.select(usable)), table.names, set_aside, perf_counter() - start)
+    doubts = tuple(d for j in usable if table.categorical[j] for d in _misspelt(frame.iloc[:, j]))
+    ordered = canonical(table.select(usable))
+    return Screened(ordered, table.names, set_aside, perf_counter() - start, doubts)
 
 
-def _defect(table: RankedTable, variable: int, is_time: bool) -> str | None:
+def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:
     levels = table.levels[variable]
     filled, distinct = np.count_nonzero(levels != GAP), levels.max() + 1
     if distinct <= 1:
         return "it is constant" if filled else "it is empty"
     if filled < MIN_ROWS:
         return f"it has only {filled} values"
-    if is_time:
+    if _holds_times(column, table.categorical[variable]):
         return "it holds dates or times"
     if table.categorical[variable] and distinct > filled / 2:
         return f"with {distinct:,} categories in {filled:,} rows, it looks like an identifier"
+    if distinct > filled / 2 and _ROW_LABEL.fullmatch(str(column.name)):
+        return "by its name it is a row number, identifier or timestamp (rename it to keep it)"
     return None
+
+
+def _holds_times(column: pd.Series, is_text: bool) -> bool:
+    if not is_text:
+        return infer_dtype(column) in ("datetime64", "datetime", "date", "time", "period")
+    labels = column.dropna().astype(str).unique()
+    return 2 * sum(bool(_TIME.fullmatch(label)) for label in labels) > len(labels)
+
+
+def _misspelt(column: pd.Series) -> Iterator[str]:
+    """Categories that may be one. They are not merged, as "Aa" and "aa" are two genotypes."""
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(column.dropna().astype(str).unique()):
+        plain = unicodedata.normalize("NFKC", label).casefold().strip(". ")
+        spellings.setdefault(plain, []).append(label)
+    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
+        yield (
+            f'Column "{column.name}" has categories that are spelled almost alike, and count as '
+            f"different: {quoted(alike)}."
+        )
 
 
 def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,48 @@
+import csv
+
+import pandas as pd
+import pytest
+
+from copulanet.tables.reading import read_table
+from copulanet.tables.writing import replacing, write_csv
+
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "'=quoted"]
+
+
+def cells(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_no_text_is_written_as_a_formula(tmp_path, dtype):
+    write_csv(pd.DataFrame({"=name": FORMULAS}, dtype=dtype), tmp_path / "out.csv")
+    assert cells(tmp_path / "out.csv") == [[f"'{text}"] for text in ["=name", *FORMULAS]]
+
+
+def test_numbers_and_lone_signs_are_written_as_they_are(tmp_path):
+    write_csv(pd.DataFrame({"é": [-1.5, 2], "b": ["-", "-3"]}), tmp_path / "out.csv")
+    assert cells(tmp_path / "out.csv") == [["é", "b"], ["-1.5", "-"], ["2.0", "-3"]]
+
+
+def test_reading_undoes_the_escapes_and_the_frame_is_left_alone(tmp_path):
+    columns = {"=name": [*FORMULAS, "'tis", 'a "b", c'], "n": list(range(7))}
+    frame = pd.DataFrame(columns)
+    write_csv(frame, tmp_path / "new" / "out.csv")
+    assert read_table(tmp_path / "new" / "out.csv").to_dict("list") == columns
+    assert frame.to_dict("list") == columns
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
+    path = tmp_path / "out.csv"
+    path.write_text("old")
+
+    def fail_halfway():
+        with replacing(path) as draft:
+            draft.write_text("half")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail_halfway()
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
