@@ -33,6 +33,7 @@ for command in (
     learn,
     simulate,
     compare,
+    test,
 ):
     app.command()(command)
 
