@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
+from math import log, sqrt
 
 import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
@@ -37,8 +37,8 @@ def cell_shares(ranks: int, degree: int) -> Floats:
 class Margin:
     """A column's cells.
 
-    A category, or a value held by at least half a cell's worth of rows, is an *atom*: it has a cell
-    of its own, whose basis function is its indicator. Spreading it over several cells would hide it
+    A category, or a value that many rows hold, is an *atom*: it has a cell of its
+    own, whose basis function is its indicator. Spreading it over several cells would hide it
     from conditioning. The other rows, `smooth` in number, are ranked among themselves and smoothed
     by Bernstein polynomials of order `degree`.
 
@@ -90,8 +90,12 @@ def margin(
 
 
 def find_atoms(counts: Ints, degree: int, categorical: bool) -> Bools:
-    """Which levels, held by `counts` rows, get a cell of their own."""
-    return counts >= (1 if categorical else max(2, counts.sum() / (2 * degree)))
+    """Which levels, held by `counts` rows, get a cell of their own.
+
+    A basis polynomial is about 1 / sqrt(K) wide. A tie of under a third of that is no wider than
+    the smoothing already blurs, and a cell for it would only add to the estimate's bias.
+    """
+    return counts >= (1 if categorical else max(2, counts.sum() / (3 * sqrt(degree))))
 
 
 def smooth_degree(degree: int, smooth: int, rows: int) -> int:

@@ -36,21 +36,20 @@ def find_skeleton(
         left = information.mutual(questions)
         skeleton = skeleton.without(questions[left <= 0])
         questions, left = questions[left > 0], left[left > 0]
-        edge, candidates, odds = _candidates(skeleton, questions, left, rows, information)
+        edge, candidates = _candidates(skeleton, questions, left, rows, information)
         if questions.shape[1] - 2 == max_given:
             return replace(skeleton, capped=len(np.unique(edge)))
-        ranks = np.minimum(odds, rows * information.three_point(candidates))
-        questions = candidates[_best_of_each(edge, ranks)]
+        questions = candidates[_best_of_each(edge, information.three_point(candidates))]
     return skeleton
 
 
 def _candidates(
     skeleton: Skeleton, questions: Ints, left: Floats, rows: int, information: Corrected
-) -> tuple[Ints, Ints, Floats]:
+) -> tuple[Ints, Ints]:
     """The neighbours z that could lie between x and y, by the data-processing inequality.
 
-    Such a z shares more information with each end than the ends share. Returns the index of each
-    question, the question with z appended, and the log odds of P_dpi, all of which are positive.
+    Such a z shares more information with each end than the ends share, so that P_dpi is above a
+    half. Returns the index of each question, and the question with z appended.
     """
     nearby = skeleton.adjacent[questions[:, 0]] | skeleton.adjacent[questions[:, 1]]
     np.put_along_axis(nearby, questions, False, axis=1)
@@ -58,16 +57,19 @@ def _candidates(
     x, y, given = questions[edge, 0], questions[edge, 1], questions[edge, 2:]
     sides = np.vstack([np.column_stack([end, z, given]) for end in (x, y)])
     margins = rows * (information.mutual(sides).reshape(2, -1) - left[edge])
-    odds = -np.logaddexp(*-margins)
-    likely = odds > 0
-    return edge[likely], np.column_stack([questions[edge], z])[likely], odds[likely]
+    likely = np.logaddexp(*-margins) < 0
+    return edge[likely], np.column_stack([questions[edge], z])[likely]
 
 
-def _best_of_each(edge: Ints, ranks: Floats) -> Ints:
-    """The index of each edge's highest rank, if that is positive: a probability above a half."""
-    order = np.lexsort((-ranks, edge))
+def _best_of_each(edge: Ints, explained: Floats) -> Ints:
+    """The index of the candidate that explains most of each edge, if it explains anything.
+
+    The thesis ranks by the lesser of this and P_dpi, which passes over candidates that would have
+    separated the ends.
+    """
+    order = np.lexsort((-explained, edge))
     best = order[np.unique(edge[order], return_index=True)[1]]
-    return best[ranks[best] > 0]
+    return best[explained[best] > 0]
 
 
 def judge_triples(skeleton: Skeleton, information: Corrected) -> list[Triple]:
