@@ -8,18 +8,24 @@ from typing import cast
 
 from copulanet.errors import unknown_name
 from copulanet.measures.independence.base import IndependenceTest
+from copulanet.measures.independence.divergence import FDivergence, chi2, hellinger, kl, tv
 from copulanet.measures.independence.function import FunctionTest, TestFunction
 from copulanet.measures.independence.gaussian import GaussianTest
+from copulanet.measures.independence.kci import KernelTest
+from copulanet.measures.independence.knn import NeighbourTest
 from copulanet.measures.independence.partial_copula import PartialCopulaTest
 from copulanet.tables.ranks import RankedTable
 
-__all__ = ["TESTS", "IndependenceTest", "TestChoice", "choose_test"]
+__all__ = ["TESTS", "FDivergence", "IndependenceTest", "TestChoice", "choose_test"]
 
 TestChoice = str | TestFunction | IndependenceTest
 
 TESTS: dict[str, IndependenceTest] = {
     "partial-copula": PartialCopulaTest(),
     "gaussian": GaussianTest(),
+    **{f.__name__: FDivergence(f, f.__name__, "1") for f in (hellinger, kl, chi2, tv)},
+    "kci": KernelTest(),
+    "knn": NeighbourTest(),
 }
 
 

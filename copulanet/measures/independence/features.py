@@ -61,7 +61,7 @@ class Response:
             own = _own_features(column, 0)
             return cls(own[0], own, np.ones(len(own)))
         scores = column.normal_scores().astype(np.float32)
-        if len(column.counts) < 0.9 * len(scores):
+        if column.is_tied:
             own = _own_features(column, 3)
             return cls(scores, own, _WEIGHTS[: len(own)])
         spread = np.sqrt(5) * (1.5 * (2 * column.mid_ranks() - 1) ** 2 - 0.5)

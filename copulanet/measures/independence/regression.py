@@ -28,7 +28,7 @@ class Regression:
     basis: Floats
 
     def fit(self, values: Floats) -> Floats:
-        return (self.basis @ values) @ self.basis
+        return (values @ self.basis.T) @ self.basis
 
     def leverage(self) -> Floats:
         return np.einsum("ij,ij->j", self.basis, self.basis)

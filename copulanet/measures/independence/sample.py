@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 
 def memo(function: Callable[[int], Value], size: int) -> Callable[[int], Value]:
-    """Remember results for as many variables, at about `size` bytes each, as a fixed budget allows."""
+    """Remember as many variables' results, of about `size` bytes each, as a budget allows."""
     return lru_cache(max(2, _MEMORY // max(size, 1)))(function)
 
 
@@ -28,6 +28,11 @@ class Column:
     levels: Ints
     counts: Ints
     categorical: bool
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether it has too many ties to pass for continuous."""
+        return len(self.counts) < 0.9 * len(self.levels)
 
     def level_ranks(self) -> Floats:
         """The mid-rank of each level, in (0, 1)."""
