@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from math import cbrt, sqrt
-from typing import Protocol
 
 import numpy as np
 from scipy.special import stdtr
@@ -20,7 +19,7 @@ from copulanet.measures.independence.base import IndependenceTest, by_given
 from copulanet.measures.independence.permutation import LocalPermutations, Resampler
 from copulanet.measures.independence.sample import Sample
 
-_ROUNDS = (0, 9, 25, 65)  # Where each round's copies start. Copy 0 is the data.
+_ROUNDS = (0, 9, 21, 49)  # Where each round's copies start. Copy 0 is the data.
 _PLAINLY_DEPENDENT, _PLAINLY_NOT = 1e-4, 0.25
 _PRIOR_SKEW, _PRIOR_COPIES = 1.0, 40
 
@@ -41,7 +40,7 @@ class PermutationTest(IndependenceTest):
 
     @abstractmethod
     def statistics(self, sample: Sample, given: int) -> Callable[[list[int]], Statistic]:
-        """A function from a conditioning set to its statistic. Each level keeps what it can share."""
+        """A function from a set of `given` conditioning variables to its statistic."""
 
     def answers(self, sample: Sample, requests: Ints) -> Iterator[tuple[float, float]]:
         resampler, statistics = Resampler(sample), self.statistics(sample, requests.shape[1] - 2)
@@ -68,12 +67,13 @@ def _given_one_set(
 
 def tail_probability(observed: float, null: Floats) -> float:
     """The chance that one more draw from the law of `null` is at least `observed`."""
-    count, mean = len(null), float(null.mean())
+    count = len(null)
+    mean = float(null.sum()) / count
     deviations = null - mean
     sd = sqrt(deviations @ deviations / (count - 1))
     if sd <= 1e-6 * abs(mean):
         return 1 / (count + 1) if observed > mean + 1e-4 * abs(mean) else 1.0
-    skew = float((deviations**3).mean()) / sd**3
+    skew = float(deviations**2 @ deviations) / (count * sd**3)
     skew = max((count * skew + _PRIOR_COPIES * _PRIOR_SKEW) / (count + _PRIOR_COPIES), 0.1)
     z = (observed - mean) / (sd * sqrt(1 + 1 / count))
     return float(stdtr(count - 1, -(6 / skew * (cbrt(1 + z * skew / 2) - 1) + skew / 6)))

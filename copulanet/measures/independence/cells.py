@@ -1,4 +1,4 @@
-"""Bernstein copula densities at their own rows, for many copies of one column at once.
+"""Bernstein copula densities at some of their rows, the *probes*, for many copies of one column.
 
 The other columns' occupied cells and basis are the same for every copy, so all the copies go
 through one matrix product. Densities are left as weighted counts, since the factors that would
@@ -13,7 +13,6 @@ import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
-
 from copulanet.copulas.margins import Margin, bernstein_basis
 
 _BLOCK = 2**17  # Numbers in the basis of a block of rows, so that it stays in the cache.
@@ -22,15 +21,16 @@ _NEGLIGIBLE = 1e-10  # Smaller products are set to zero: denormal numbers are ve
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """One column's cells. A rank that straddles two cells belongs to the one that has its middle."""
+    """One column's cells. A rank that straddles two belongs to the one that has its middle."""
 
     rank_cells: Ints
     rank_basis: Floats  # Ranks by cells.
     row_cells: Ints
-    row_basis: Floats  # Cells by rows.
+    probes: Ints
+    probe_basis: Floats  # Cells by probes.
 
     @classmethod
-    def of(cls, margin: Margin, ranks: Ints) -> Self:
+    def of(cls, margin: Margin, ranks: Ints, probes: Ints) -> Self:
         smooth, degree = margin.smooth, margin.degree
         slots = np.empty(len(ranks), np.intp)
         slots[ranks] = margin.slots
@@ -41,7 +41,7 @@ class Axis:
         basis = np.zeros((len(ranks), margin.cells), np.float32)
         basis[~in_atom, :degree] = _smooth_basis(smooth, degree)
         basis[in_atom, cells[in_atom]] = 1
-        return cls(cells, basis, cells[ranks], np.ascontiguousarray(basis[ranks].T))
+        return cls(cells, basis, cells[ranks], probes, basis[ranks[probes]].T.copy())
 
 
 @lru_cache(8)
@@ -62,7 +62,7 @@ class Grid:
     steps: tuple[tuple[Axis, Ints, Ints], ...] = ()
 
     def times(self, axis: Axis) -> "Grid":
-        width = len(axis.row_basis)
+        width = len(axis.probe_basis)
         codes = self.row_cells * width + axis.row_cells
         occupied = np.bincount(codes) > 0
         before, own = np.divmod(np.flatnonzero(occupied), width)
@@ -70,14 +70,15 @@ class Grid:
         return Grid(numbers, len(own), (*self.steps, (axis, before, own)))
 
     def conditional_density(self, axis: Axis, copies: Ints) -> Floats:
-        """Up to a factor, c(X, these columns) / c(these columns) at each row, for each copy of X."""
-        counts = _count(self.row_cells, self.size, axis.rank_cells, len(axis.row_basis), copies)
-        rows, block = len(self.row_cells), max(_BLOCK // self.size // 16, 4) * 16
+        """Up to a factor, c(X, these columns) / c(these columns), by copy of X and probe."""
+        counts = _count(self.row_cells, self.size, axis.rank_cells, len(axis.probe_basis), copies)
+        copies = copies.take(axis.probes, axis=1)
+        rows, block = len(axis.probes), max(_BLOCK // self.size // 16, 4) * 16
         density = np.empty(copies.shape, np.float32)
         for start in range(0, rows, block):
             basis = np.ones((1, min(block, rows - start)), np.float32)
             for column, before, own in self.steps:
-                basis = _extend(basis, before, column.row_basis, own, start)
+                basis = _extend(basis, before, column.probe_basis, own, start)
             _contract(basis.T @ counts, axis.rank_basis, copies, start, density)
         return density
 
@@ -86,11 +87,13 @@ class Grid:
 def _count(row_cells: Ints, size: int, rank_cells: Ints, width: int, copies: Ints) -> Floats:
     """For each cell of the grid, its rows in each cell of each copy, and last its rows in all."""
     counts = np.zeros((size, len(copies) * width + 1), np.float32)
-    for row in range(len(row_cells)):
-        cell = counts[row_cells[row]]
-        for copy in range(len(copies)):
-            cell[np.uintp(copy * width + rank_cells[np.uintp(copies[copy, row])])] += 1
-        cell[-1] += 1
+    for copy in range(len(copies)):
+        for row in range(len(row_cells)):
+            cell = copy * width + rank_cells[np.uintp(copies[copy, row])]
+            counts[np.uintp(row_cells[row]), np.uintp(cell)] += 1
+    for cell in range(size):
+        for k in range(width):
+            counts[cell, -1] += counts[cell, k]
     return counts
 
 

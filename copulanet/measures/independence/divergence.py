@@ -14,6 +14,9 @@ from copulanet.measures.independence.cells import Axis, Grid
 from copulanet.measures.independence.sample import Sample, memo
 from copulanet.tables.ranks import RankedTable
 
+# The densities count every row, but are so smooth that a mean over some of the rows is enough.
+_LEAST_PROBES, _ROWS_PER_PROBE = 500, 4
+
 
 @dataclass(frozen=True)
 class FDivergence(PermutationTest):
@@ -53,10 +56,12 @@ class FDivergence(PermutationTest):
 
     def statistics(self, sample: Sample, given: int) -> Callable[[list[int]], Statistic]:
         table, degree = sample.table, mise_degree(sample.rows, given + 2)
+        count = min(sample.rows, max(_LEAST_PROBES, sample.rows // _ROWS_PER_PROBE))
+        probes = np.arange(count) * sample.rows // count
 
         def prepare(variable: int) -> Axis:
             cells = margin(table, variable, degree, sample.index)
-            return Axis.of(cells, table.spread_ranks(variable, sample.index))
+            return Axis.of(cells, table.spread_ranks(variable, sample.index), probes)
 
         axes = memo(prepare, 8 * degree * sample.rows)
         whole = Grid(np.zeros(sample.rows, np.intp))
@@ -71,7 +76,7 @@ class FDivergence(PermutationTest):
 
         def statistic(copies: Copies, y: int) -> Floats:
             ratios = with_y(y).conditional_density(axes(copies.x), copies.ranks) / given_z(copies)
-            return (self.generator(ratios) / ratios).mean(axis=1, dtype=np.float64)
+            return (self.generator(ratios) / ratios).sum(axis=1, dtype=np.float64) / ratios.shape[1]
 
         return statistic
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from copulanet.arrays import Floats, Ints
+from copulanet.arrays import Floats
 from copulanet.compiled import kernel
+from copulanet.measures.independence.ranking import centred_mid_ranks
 from copulanet.measures.independence.regression import (
     Regression,
     contrasts,
@@ -75,9 +76,10 @@ class Response:
             return Features(self.own[:0], self.weights[:0])
         raw = np.empty((_CONTROLS + len(self.weights), len(fitted)), np.float32)
         first_own = len(raw) - len(self.own)
-        _legendre_of_ranks(fitted, fitted.argsort(), raw[:_CONTROLS])
+        ranks = centred_mid_ranks(np.array([fitted, residuals]))
+        _legendre(ranks[0], raw[:_CONTROLS])
         if first_own > _CONTROLS:
-            _legendre_of_ranks(residuals, residuals.argsort(), raw[_CONTROLS:first_own])
+            _legendre(ranks[1], raw[_CONTROLS:first_own])
         raw[first_own:] = self.own
         explained = raw @ regression.basis.T
         mixing, weights = _whitening(raw, explained, self.weights)
@@ -87,15 +89,10 @@ class Response:
 
 
 @kernel
-def _legendre_of_ranks(values: Floats, order: Ints, out: Floats) -> None:
-    """Fill `out` with Legendre polynomials of mid-ranks, from degree 1 and with unit variance."""
-    rows, start = len(values), 0
-    x, lower = np.empty(rows, np.float32), np.empty(rows, np.float32)
-    for end in range(1, rows + 1):
-        if end == rows or values[order[end]] != values[order[start]]:
-            for at in range(start, end):
-                x[order[at]] = (start + end) * (1 / rows) - 1
-            start = end
+def _legendre(x: Floats, out: Floats) -> None:
+    """Fill `out` with Legendre polynomials from degree 1, of unit variance if x is uniform."""
+    rows = len(x)
+    lower = np.empty(rows, np.float32)
     for row in range(rows):
         lower[row], out[0, row] = 1, np.float32(3**0.5) * x[row]
     for k in range(1, len(out)):

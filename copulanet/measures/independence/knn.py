@@ -50,7 +50,7 @@ class NeighbourTest(PermutationTest):
 
 @kernel
 def _information(copies: Ints, y: Ints, z: Ints, neighbours: int, digammas: Floats) -> Floats:
-    """Boxes this large defeat a tree, while 16-bit distances to all rows go through vector units."""
+    """Boxes this large defeat a tree, while 16-bit distances to all rows vectorise well."""
     rows, totals = len(y), np.zeros(len(copies))
     none = np.zeros(rows, np.int16)
     in_z, in_yz, in_xz, in_xyz = none.copy(), none.copy(), none.copy(), none.copy()

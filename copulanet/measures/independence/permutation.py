@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
 from copulanet.measures.independence.neighbourhoods import neighbourhoods, shuffle
+from copulanet.measures.independence.ranking import rank_rows
 from copulanet.measures.independence.regression import Regression, Regressions
 from copulanet.measures.independence.sample import Column, Sample, memo
 
@@ -54,12 +54,12 @@ class LocalPermutations:
             return ranks.take(donors)
         fitted, residuals = self._latent(x)
         values = fitted + residuals.take(donors)
-        copies = _rank_rows(values)
+        copies = rank_rows(values)
         if self._resampler.columns(x).is_tied:
             # Cutting into levels loses some of the dependence on Z. Put back what each copy lacks.
             scores = self._resampler.scores(x)
             lacking = self._regression.fit(scores - np.sort(scores).take(copies))
-            copies = _rank_rows(values + lacking / (scores.std() or 1))
+            copies = rank_rows(values + lacking / (scores.std() or 1))
         if start == 0:
             copies[0] = ranks
         return copies
@@ -94,29 +94,3 @@ def _probit_scores(column: Column, ranks: Ints, regression: Regression) -> Float
         noise = ndtri(np.clip(low + lots * (high - low), 1e-9, 1 - 1e-9))
         scores = np.clip(fitted + sd * noise, edges[0], edges[1]).astype(np.float32)
     return scores
-
-
-def _rank_rows(values: Floats) -> Ints:
-    keys = _sort_keys(values.view(np.int32))
-    keys.sort()  # Much faster than an argsort.
-    return _ranks_from_keys(keys)
-
-
-@kernel
-def _sort_keys(bits: Ints) -> Ints:
-    """Integers in the order of the floats that have these bits, with the row in the lower half."""
-    keys = np.empty(bits.shape, np.int64)
-    for copy in range(len(bits)):
-        for row in range(bits.shape[1]):
-            value = np.int64(bits[copy, row])
-            keys[copy, row] = (value ^ (value >> 31 & 0x7FFFFFFF)) << 32 | row
-    return keys
-
-
-@kernel
-def _ranks_from_keys(keys: Ints) -> Ints:
-    ranks = np.empty(keys.shape, np.int32)
-    for copy in range(len(keys)):
-        for rank in range(keys.shape[1]):
-            ranks[copy, keys[copy, rank] & 0xFFFFFFFF] = rank
-    return ranks
