@@ -19,10 +19,13 @@ def compare(
     counts the pairs whose edge differs. A file without a column "kind" lists a DAG, and stands for
     its equivalence class.
     """
-    from copulanet.graphs.edge_lists import read_class
+    from copulanet.graphs.edge_lists import read_class, spelled_alike
     from copulanet.graphs.metrics import compare_exactly
 
-    result = compare_exactly(read_class(edges), read_class(truth))
+    learned, real = read_class(edges), read_class(truth)
+    for one, other in spelled_alike(learned, real):
+        echo(f"Note: {one!r} in {edges} and {other!r} in {truth} count as different.", err=True)
+    result = compare_exactly(learned, real)
     echo(
         json.dumps(asdict(result))
         if as_json

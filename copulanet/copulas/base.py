@@ -44,7 +44,7 @@ class Copula(ABC):
     def sample(self, rows: int, given: ArrayLike = (), random_state: Seed = None) -> Floats:
         """Draw points one variable at a time, with the first variables held at `given`."""
         u = np.random.default_rng(random_state).random((rows, self.width))
-        known = np.atleast_2d(given).shape[1]
+        _, known = self._given(given)
         u[:, :known] = given
         for j in range(max(known, 1), self.width):
             u[:, j] = self.conditional_quantile(u[:, j], u[:, :j])

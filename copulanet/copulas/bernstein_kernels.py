@@ -9,6 +9,7 @@ Every kernel describes column j by `slots[j]`, `smooth[j]` and `degree[j]`, as `
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from copulanet.arrays import Bools, Floats, Ints
 from copulanet.compiled import kernel
@@ -86,7 +87,9 @@ def assign_cells(slots: Ints, smooth: Ints, degree: Ints) -> tuple[Ints, Floats]
             cells[j, row] = _cell(slot, step) if slot < ranks else slot - ranks + first_atom
 
     end = rows
-    for row in np.flatnonzero(straddles):
+    for row in range(rows):
+        if not straddles[row]:
+            continue
         begin = end
         for j in range(width):
             if slots[j, row] >= smooth[j]:
@@ -150,7 +153,7 @@ def _number_cells(order: Ints, cells: Ints, offsets: Ints) -> tuple[Ints, Ints]:
 @kernel
 def _count_cells(
     order: Ints, head_of: Ints, tail_of: Ints, shares: Floats, heads: int
-) -> tuple[Ints, Ints, Floats]:
+) -> tuple[Ints, NDArray[np.uint32], Floats]:
     """The occupied cells as a matrix in compressed sparse rows."""
     starts, columns = np.zeros(heads + 1, np.int64), np.empty(len(order), np.uint32)
     counts = np.empty(len(order), np.float32)
@@ -205,7 +208,7 @@ def _contract(
     heads: Ints,
     tails: Ints,
     starts: Ints,
-    columns: Ints,
+    columns: NDArray[np.uint32],
     counts: Floats,
     tail_basis: Floats,
     sums: Floats,

@@ -26,7 +26,7 @@ def kendall_tau(x: ArrayLike, y: ArrayLike) -> float:
 def tail_dependence(x: ArrayLike, y: ArrayLike, share: float | None = None) -> tuple[float, float]:
     """How often y is among its lowest `share` of values when x is; and the same for the highest.
 
-    The tail coefficients are the limits of these as `share` goes to 0. By default it is 1 / sqrt(m).
+    The tail coefficients are the limits of these as `share`, by default 1 / sqrt(m), goes to 0.
 
     >>> tail_dependence(range(100), [*range(95), *range(-5, 0)], share=0.1)
     (0.5, 0.5)
@@ -42,4 +42,6 @@ def tail_dependence(x: ArrayLike, y: ArrayLike, share: float | None = None) -> t
 
 
 def _levels(x: ArrayLike, y: ArrayLike) -> Ints:
+    if np.ndim(x) != 1 or np.shape(x) != np.shape(y):
+        raise InputError("Concordance takes two columns of the same length.")
     return rank_sample(np.column_stack([x, y])).levels

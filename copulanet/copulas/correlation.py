@@ -16,15 +16,18 @@ def kendall_correlation(levels: Ints) -> Floats:
 
 
 def correlation_from_taus(taus: Floats, width: int) -> Floats:
-    """sin(pi tau / 2) for the pairs of `np.triu_indices(width, 1)`, made positive definite.
-
-    The repair is the eigenvalue method of Rousseeuw and Molenberghs (1993). An eigenvalue below
-    zero measures the noise of the estimate, so the others are raised to its size: raising them only
-    to zero would leave partial correlations near 1.
-    """
+    """sin(pi tau / 2) for the pairs of `np.triu_indices(width, 1)`, made positive definite."""
     upper = np.zeros((width, width))
     upper[np.triu_indices(width, 1)] = np.sin(np.pi / 2 * taus)
-    correlation = upper + upper.T + np.eye(width)
+    return positive_definite(upper + upper.T + np.eye(width))
+
+
+def positive_definite(correlation: Floats) -> Floats:
+    """Repair a matrix of pairwise estimates by its eigenvalues (Rousseeuw and Molenberghs 1993).
+
+    An eigenvalue below zero measures the noise of the estimate, so the others are raised to its
+    size: raising them only to zero would leave partial correlations near 1.
+    """
     values, vectors = np.linalg.eigh(correlation)
     if values[0] >= _SMALLEST_EIGENVALUE:
         return correlation
@@ -72,6 +75,6 @@ def _tau(x: Ints, y: Ints, order: Ints) -> float:
     for value in waiting[:run]:
         seen[value] += 1
     for count in seen:
-        tied_y += count * (count - 1) // 2
+        tied_y += int(count * (count - 1) // 2)
     pairs = (rows + run) * (rows + run - 1) // 2
     return balance / np.sqrt(max(float(pairs - tied_x) * (pairs - tied_y), 1.0))

@@ -42,7 +42,7 @@ class EllipticalCopula(Copula):
     def _regress(self, x: Floats) -> tuple[Floats, float, Floats]:
         """The next variable's location and scale given `x`, and the squared distance of `x`."""
         white, k = self._whiten(x), x.shape[1]
-        return white @ self._factor[k, :k], self._factor[k, k], (white**2).sum(axis=1)
+        return white @ self._factor[k, :k], self._factor.item(k, k), (white**2).sum(axis=1)
 
 
 class GaussianCopula(EllipticalCopula):

@@ -56,7 +56,7 @@ class Margin:
 
     @cached_property
     def log_heights(self) -> Floats:
-        """For the smooth part, then each atom, the log of the factor that makes a basis a density."""
+        """For the smooth part, then each atom, the log of what scales a basis to a density."""
         smooth_mass = self.smooth / self.degree if self.degree else 1
         return np.log(len(self.slots) / np.append(smooth_mass, self.atoms))
 

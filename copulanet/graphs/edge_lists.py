@@ -1,5 +1,7 @@
 """Graphs as CSV files with a row for each edge."""
 
+import unicodedata
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 
@@ -32,8 +34,12 @@ def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
         raise InputError(f'{file.path} has no header with the columns "source" and "target".')
     graph = nx.DiGraph(kinds="kind" in names)
     for row in rows:
-        cells = dict(zip(names, map(tidy, row.cells), strict=False))
-        source, target = cells.get("source"), cells.get("target")
+        if any(row.cells[len(names) :]):
+            raise file.error(
+                row.line, "there are more cells than the header has. Put each name in quotes."
+            )
+        cells = dict(zip_longest(names, map(tidy, row.cells), fillvalue=""))
+        source, target = cells["source"], cells["target"]
         kind = cells.get("kind", "directed").lower()
         if not source or not target or source == target:
             raise file.error(row.line, "an edge needs a source and a different target.")
@@ -50,3 +56,18 @@ def read_class(path: str | PathLike[str]) -> nx.DiGraph:
     graph = read_edges(path)
     is_dag = not graph.graph["kinds"] and nx.is_directed_acyclic_graph(graph)
     return cpdag(graph) if is_dag else graph
+
+
+def spelled_alike(one: nx.DiGraph, other: nx.DiGraph) -> list[tuple[str, str]]:
+    """Pairs of names, one from each graph alone, that differ only in case, spaces or punctuation.
+
+    >>> spelled_alike(nx.DiGraph([("pH", "fixed acid")]), nx.DiGraph([("pH", "Fixed_acid")]))
+    [('fixed acid', 'Fixed_acid')]
+    """
+    spellings = {_plain(name): name for name in other if name not in one}
+    lone = (name for name in one if name not in other)
+    return [(name, spellings[_plain(name)]) for name in lone if _plain(name) in spellings]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name

@@ -52,7 +52,7 @@ class Knowledge:
         )
 
     def indexed(self, names: Sequence[Hashable], set_aside: Mapping[Hashable, str]) -> "Knowledge":
-        """The same knowledge about the positions of `names`, less what concerns columns set aside."""
+        """The same knowledge about the positions of `names`, less the columns set aside."""
         index = {name: j for j, name in enumerate(names)}
         ends = [name for arc in self.required for name in arc]
         for name in (*ends, *(name for arc in self.forbidden for name in arc), *self._tier_of):

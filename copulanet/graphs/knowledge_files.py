@@ -22,6 +22,8 @@ def read_knowledge(path: str | PathLike[str]) -> Knowledge:
     file = TextFile.at(Path(path).expanduser())
     with file.open() as stream:
         lines = stream.readlines()
+    if not any(map(str.strip, lines)):
+        raise InputError(f"{file.path} is empty.")
     is_tetrad = any(line.strip().lower() in _SECTIONS for line in lines)
     try:
         return _from_tetrad(lines) if is_tetrad else _from_toml("".join(lines))

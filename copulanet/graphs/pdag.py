@@ -66,7 +66,7 @@ def v_structures(graph: nx.DiGraph) -> Iterator[tuple[Node, Node, Node]]:
 
 
 def moral_graph(graph: nx.DiGraph) -> nx.Graph:
-    """The skeleton with the parents of each node joined. Equivalent DAGs and their CPDAG share it."""
+    """The skeleton with the parents of each node joined. A DAG and its CPDAG share it."""
     moral = nx.Graph(graph)
     moral.add_edges_from((x, y) for x, _, y in v_structures(graph))
     return moral

@@ -38,7 +38,7 @@ class Information:
 
     def mutual(self, questions: Ints) -> Floats:
         """I(x; y | given) for each question (x, y, *given)."""
-        return _SIGNS @ self.entropies(questions, _terms(range(2, questions.shape[1])))
+        return _information(*self.entropies(questions, _terms(range(2, questions.shape[1]))))
 
     def before_and_after(self, questions: Ints) -> tuple[Floats, Floats]:
         """I(x; y | given) and I(x; y | given, z), at one K and on the same rows.
@@ -47,14 +47,16 @@ class Information:
         """
         width = questions.shape[1]
         entropies = self.entropies(questions, _terms(range(2, width - 1)) + _terms(range(2, width)))
-        return _SIGNS @ entropies[:4], _SIGNS @ entropies[4:]
+        return _information(*entropies[:4]), _information(*entropies[4:])
 
 
-_SIGNS = np.array([1.0, 1.0, -1.0, -1.0])
+def _information(x: Floats, y: Floats, both: Floats, given: Floats) -> Floats:
+    # As a matrix product with the signs, this would round differently in each size of batch.
+    return (x + y) - (both + given)
 
 
 def _terms(given: range) -> list[Sequence[int]]:
-    """I(x; y | given) = H(x, given) + H(y, given) - H(x, y, given) - H(given)."""
+    """The positions in a question of each argument of `_information`."""
     return [(0, *given), (1, *given), (0, 1, *given), given]
 
 

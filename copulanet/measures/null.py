@@ -4,11 +4,11 @@ An estimate is biased upward, the more so with few rows and many cells. To secon
 quadratic form in the cell counts, so its mean and spread have a closed form.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammainccinv
+from scipy.special import gammainccinv, ndtri
 
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.margins import bernstein_basis, cell_shares, find_atoms, smooth_degree
@@ -18,7 +18,8 @@ from copulanet.tables.ranks import RankedTable
 _ENOUGH_RANKS_PER_CELL = 64
 
 
-class Moments(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Moments:
     mean: Floats
     deviation: Floats
 
@@ -27,6 +28,18 @@ class Moments(NamedTuple):
         scale = self.deviation**2 / self.mean
         shapes, inverse = np.unique(self.mean / scale, return_inverse=True)
         return gammainccinv(shapes, probability)[inverse] * scale
+
+
+@dataclass(frozen=True, eq=False)
+class SquareMoments(Moments):
+    """The moments of the square of a variable that is normal but for its `skewness`."""
+
+    skewness: Floats
+
+    def upper_quantile(self, probability: float) -> Floats:
+        """From the Cornish-Fisher quantile of the variable's longer tail."""
+        z = -ndtri(probability / 2)
+        return self.mean * (z + np.abs(self.skewness) * (z**2 - 1) / 6) ** 2
 
 
 def bernstein_null(table: RankedTable, questions: Ints, degrees: Ints, rows: Ints) -> Moments:
@@ -69,9 +82,18 @@ def gaussian_null(table: RankedTable, pairs: Ints, rows: Ints) -> Moments:
     """The moments of r²/2, where r = sin(pi tau / 2) is a multiple of a normal variable.
 
     The variance of tau-b is 4 / 9m, times (1 - sum p³) / (1 - sum p²) for each column whose levels
-    have the frequencies p.
+    have the frequencies p. Its skewness is the product of those of the columns' mid-ranks, over the
+    root of m: two columns that are mostly zero coincide more often than a normal law would have it.
     """
     frequencies = [counts / counts.sum() for counts in map(table.counts, range(table.width))]
     ties = np.array([(1 - (p**3).sum()) / (1 - (p**2).sum()) for p in frequencies])
-    mean = np.pi**2 / 9 * ties[pairs].prod(axis=1) / (2 * np.maximum(rows - 3, 1))
-    return Moments(mean, np.sqrt(2) * mean)
+    skews = np.array([_mid_rank_skewness(p) for p in frequencies])
+    rows = np.maximum(rows - 3, 1)
+    mean = np.pi**2 / 9 * ties[pairs].prod(axis=1) / (2 * rows)
+    return SquareMoments(mean, np.sqrt(2) * mean, skews[pairs].prod(axis=1) / np.sqrt(rows))
+
+
+def _mid_rank_skewness(frequencies: Floats) -> float:
+    centred = np.cumsum(frequencies) - frequencies / 2 - 0.5
+    squares = frequencies * centred**2
+    return float((squares * centred).sum() / squares.sum() ** 1.5)

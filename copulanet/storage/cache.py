@@ -82,6 +82,8 @@ class Cache:
 
     def flush(self) -> None:
         try:
+            if self._damaged:  # It may have been the ranks, with no new answer to bring them back.
+                self._prepare()
             for shelf, parts in self._unwritten.items():
                 self._prepare(shelf)
                 write_segment(shelf, *merged(parts))
@@ -96,8 +98,8 @@ class Cache:
         identity = blake2b(repr(quantity.identity).encode(), digest_size=8).hexdigest()
         return self._folder / f"{quantity.name}-{identity}"
 
-    def _prepare(self, shelf: Path) -> None:
-        for folder in self._root, self._root / FORMAT, self._folder, shelf:
+    def _prepare(self, *shelves: Path) -> None:
+        for folder in self._root, self._root / FORMAT, self._folder, *shelves:
             if not (folder / "zarr.json").exists():
                 zarr.open_group(folder, mode="a", zarr_format=3)
         if not (self._folder / "ranks").exists():

@@ -47,7 +47,7 @@ class Backend(Protocol):
     def compute(
         self, tasks: list[Task], inputs: Sequence[Finished], receive: Callable[[Finished], None]
     ) -> None:
-        """Run tasks that depend on `inputs`, passing each to `receive` in this thread as it ends."""
+        """Run tasks that depend on `inputs`, passing each to `receive` in this thread when done."""
 
 
 class Engine:

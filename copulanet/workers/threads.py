@@ -42,7 +42,7 @@ class ThreadBackend:
 
 @contextmanager
 def thread_backend(table: RankedTable, threads: int | None) -> Iterator[ThreadBackend]:
-    """`None` means one thread per usable core; as in scikit-learn, -1 does too, and -2 one fewer."""
+    """`None` means a thread per usable core. As in scikit-learn, so does -1; -2 is one fewer."""
     if threads == 0:
         raise InputError("The number of threads cannot be 0.")
     if threads is None or threads < 0:
