@@ -1,0 +1,89 @@
+from collections import defaultdict
+from ipaddress import ip_address
+from itertools import pairwise
+from urllib.parse import urlparse
+
+import numpy as np
+import psutil
+import pytest
+from distributed import SchedulerPlugin
+from sklearn.base import clone
+
+from copulanet import MIIC, InputError, alarm, simulate
+from copulanet.workers.engine import TASK_SECONDS, cut
+
+FRAME = simulate(alarm(), 500)
+STAGES = "skeleton", "orientation", "propagation"
+
+
+class Record(SchedulerPlugin):
+    """The worker and the dependencies of each task, as the scheduler saw them."""
+
+    name = "record"
+
+    def __init__(self, scheduler):
+        self.scheduler, self.tasks = scheduler, {}
+
+    def transition(self, key, start, finish, *args, **details):
+        if (start, finish) == ("processing", "memory"):
+            task = self.scheduler.tasks[key]
+            self.tasks[key] = (
+                task.prefix.name,
+                details["worker"],
+                {each.prefix.name for each in task.dependencies},
+            )
+
+
+def test_both_workers_run_tests_and_each_stage_depends_on_the_one_before(client):
+    scheduler = client.cluster.scheduler
+    record = Record(scheduler)
+    scheduler.add_plugin(record)
+    try:
+        MIIC(client=client).fit(FRAME)
+    finally:
+        scheduler.remove_plugin(record.name)
+    workers = defaultdict(set)
+    for name, worker, _ in record.tasks.values():
+        workers[name].add(worker)
+    assert workers["skeleton_bernstein_entropy"] == set(client.nthreads())
+    assert len(client.nthreads()) == 2
+    assert {*STAGES, "orientation_bernstein_entropy"} <= set(workers)
+    for name, _, dependencies in record.tasks.values():
+        if name in STAGES[:2]:
+            assert f"{name}_bernstein_entropy" in dependencies
+        for before, stage in pairwise(STAGES):
+            assert before in dependencies or not name.startswith(stage)
+
+
+def test_a_local_cluster_listens_on_loopback_only(client):
+    processes = psutil.Process(), *psutil.Process().children(recursive=True)
+    sockets = [each for process in processes for each in process.net_connections()]
+    listening = [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
+    addresses = client.dashboard_link, client.scheduler.address, *client.nthreads()
+    assert {urlparse(address).port for address in addresses} <= {port for _, port in listening}
+    assert all(ip_address(host).is_loopback for host, _ in listening)
+    assert client.scheduler.address.startswith("tls://")
+
+
+def test_a_client_is_left_open_and_without_the_table(client):
+    clone(MIIC(client=client)).fit(FRAME.iloc[:, :4])
+    with pytest.raises(InputError):
+        MIIC("clayton", client=client).fit(FRAME)
+    plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+    assert len(plugins) == 2
+    assert not [name for names in plugins.values() for name in names if "copulanet" in name]
+
+
+@pytest.mark.parametrize("slots", [1, 2, 7])
+@pytest.mark.parametrize("requests", [1, 3, 5000])
+def test_batches_hold_each_request_once_and_none_is_long(slots, requests):
+    seconds = np.random.default_rng(0).exponential(0.01, requests)
+    batches = cut(seconds, slots)
+    assert [i for batch in batches for i in range(requests)[batch]] == list(range(requests))
+    assert max(seconds[batch].sum() for batch in batches) <= TASK_SECONDS + seconds.max()
+    assert requests < 5000 or len(batches) % slots == 0
+
+
+def test_no_threads_is_a_mistake():
+    with pytest.raises(InputError, match="threads"):
+        MIIC(n_jobs=0).fit(FRAME)
