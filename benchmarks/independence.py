@@ -1,6 +1,6 @@
 """Size, power and time of the conditional independence tests, and of their peers.
 
-    python -m benchmarks.independence [--tests T ...] [--rows N ...] [--draws N] [--cells]
+    python -m benchmarks.independence [--tests T ...] [--rows N ...] [--draws N] [--time-only]
 
 A cell is one mechanism with one number of conditioning variables. Every test sees the same draws.
 Times are process CPU time on one thread, from a data frame (for a peer, an array) to a p-value.
@@ -148,6 +148,10 @@ def measure(test: str, rows: int, cells: list[tuple], draws: int) -> pd.DataFram
     return pd.DataFrame(records, columns=["mechanism", "link", "given", "rejected", "strict", "ms"])
 
 
+def listed(times: pd.Series) -> str:
+    return " / ".join(f"{each:.1f}" if each < 100 else f"{each:,.0f}" for each in times)
+
+
 def table_row(test: str, rows: int, draws: int, nulls: pd.DataFrame, links: pd.DataFrame) -> str:
     worst, ms = nulls.loc[nulls.rejected.idxmax()], nulls.groupby("given").ms.mean()
     entries = [
@@ -160,7 +164,7 @@ def table_row(test: str, rows: int, draws: int, nulls: pd.DataFrame, links: pd.D
         f"{(nulls.rejected >= 0.1).sum()}",
         f"{worst.rejected:.1%} ({worst.mechanism}, {worst.given})",
         f"{links.rejected.mean():.2f}",
-        " / ".join(f"{each:.3g}" if each < 100 else f"{each:,.0f}" for each in ms),
+        listed(ms),
     ]
     return "| " + " | ".join(map(str, entries)) + " |"
 
@@ -170,6 +174,7 @@ def main() -> None:
     parser.add_argument("--tests", nargs="+", choices=[*TESTS, *PEERS], default=list(TESTS))
     parser.add_argument("--rows", nargs="+", type=int, default=[500])
     parser.add_argument("--draws", type=int, default=500, help="per null; a fifth per alternative")
+    parser.add_argument("--time-only", action="store_true", help="one mechanism, for slow tests")
     parser.add_argument("--cells", action="store_true", help="also print every cell")
     options = parser.parse_args()
     null_cells = list(product(MECHANISMS, [None], GIVEN))
@@ -181,6 +186,10 @@ def main() -> None:
     for test, rows in product(options.tests, options.rows):
         runner(test)  # A peer's libraries must be loaded for the limit to reach them.
         with threadpool_limits(1):
+            if options.time_only:
+                times = measure(test, rows, null_cells[: len(GIVEN)], options.draws).ms
+                print(f"| `{test}` | {rows:,} | {options.draws} {'| ' * 7}{listed(times)} |")
+                continue
             nulls = measure(test, rows, null_cells, options.draws)
             links = measure(test, rows, link_cells, max(options.draws // 5, 1))
         print(table_row(test, rows, options.draws, nulls, links), flush=True)

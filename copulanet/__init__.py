@@ -21,7 +21,7 @@ _MODULES = {
     "simulation.networks": ["alarm", "random_dag"],
     "simulation.sampling": ["simulate"],
     "errors": ["InputError"],
-    "estimators.independence": ["independence_test"],
+    "estimators.independence": ["FDivergence", "independence_test"],
     "estimators.learners": ["MIIC"],
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],
     "tables.reading": ["read_table"],

@@ -17,7 +17,7 @@ def test(
     x: Annotated[str, Argument(metavar="X", help="A column.")],
     y: Annotated[str, Argument(metavar="Y", help="Another column.")],
     # An option takes a fixed number of values, so the rest of `--given a b` arrives here.
-    more_given: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
+    more_given: Annotated[list[str] | None, Argument(metavar="--given Z", hidden=True)] = None,
     given: Annotated[
         list[str] | None, Option(metavar="Z ...", help="Columns to condition on. May be repeated.")
     ] = None,

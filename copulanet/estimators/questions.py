@@ -86,7 +86,8 @@ def as_question(
             raise unknown_name("column", name, frame.columns)
         if names.count(name) > 1:
             raise InputError(f'Column "{name}" appears twice in the question. Name it once.')
-    table = _usable(rank_table(frame[names], seed), ordered)
+    columns = frame.take(np.array([frame.columns.get_loc(name) for name in names]), axis=1)
+    table = _usable(rank_table(columns, seed), ordered)
     return table, np.array([[table.names.index(name) for name in names]])
 
 

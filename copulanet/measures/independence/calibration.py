@@ -21,7 +21,8 @@ from copulanet.measures.independence.sample import Sample
 
 _ROUNDS = (0, 9, 21, 49)  # Where each round's copies start. Copy 0 is the data.
 _PLAINLY_DEPENDENT, _PLAINLY_NOT = 1e-4, 0.25
-_PRIOR_SKEW, _PRIOR_COPIES = 1.0, 40
+# Few copies understate a skew, so it is drawn toward that of a chi-square on two degrees.
+_PRIOR_SKEW, _PRIOR_COPIES = 2.0, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +67,16 @@ def _given_one_set(
 
 
 def tail_probability(observed: float, null: Floats) -> float:
-    """The chance that one more draw from the law of `null` is at least `observed`."""
+    """The chance that one more draw from the law of `null` is at least `observed`.
+
+    The law is taken to be a shifted gamma. Wilson and Hilferty's cube root makes it normal, and
+    Student's t allows for its mean and spread being estimated.
+    """
     count = len(null)
     mean = float(null.sum()) / count
     deviations = null - mean
     sd = sqrt(deviations @ deviations / (count - 1))
-    if sd <= 1e-6 * abs(mean):
+    if sd <= 1e-6 * abs(mean):  # The copies are all alike, so only their number can speak.
         return 1 / (count + 1) if observed > mean + 1e-4 * abs(mean) else 1.0
     skew = float(deviations**2 @ deviations) / (count * sd**3)
     skew = max((count * skew + _PRIOR_COPIES * _PRIOR_SKEW) / (count + _PRIOR_COPIES), 0.1)

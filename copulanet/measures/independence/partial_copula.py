@@ -76,8 +76,7 @@ def _given_one_set(
     def prepare(variable: int) -> Features:
         return responses(variable).features(regression)
 
-    # A row's residuals are shrunk by its leverage, which would understate the covariance.
-    inflation = 1 / np.sqrt(np.maximum(1 - regression.leverage(), 0.05))
+    inflation = regression.inflation
     features = memo(prepare, 16 * len(inflation))
     for x, y in pairs:
         products, sums, variances, kurtoses = _products(

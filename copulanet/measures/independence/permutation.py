@@ -54,12 +54,10 @@ class LocalPermutations:
             return ranks.take(donors)
         fitted, residuals = self._latent(x)
         values = fitted + residuals.take(donors)
-        copies = rank_rows(values)
-        if self._resampler.columns(x).is_tied:
-            # Cutting into levels loses some of the dependence on Z. Put back what each copy lacks.
-            scores = self._resampler.scores(x)
-            lacking = self._regression.fit(scores - np.sort(scores).take(copies))
-            copies = rank_rows(values + lacking / (scores.std() or 1))
+        # Ranking, and above all cutting into levels, loses some dependence on Z. Put it back.
+        scores = self._resampler.scores(x)
+        lacking = self._regression.fit(scores - np.sort(scores).take(rank_rows(values)))
+        copies = rank_rows(values + lacking / (scores.std() or 1))
         if start == 0:
             copies[0] = ranks
         return copies
@@ -71,7 +69,7 @@ class LocalPermutations:
         if column.is_tied:
             scores = _probit_scores(column, self._resampler.ranks(x), self._regression)
         fitted = self._regression.fit(scores)
-        return fitted, scores - fitted
+        return fitted, (scores - fitted) * self._regression.inflation
 
     def _donors(self, count: int) -> Ints:
         """For each copy and row, the row whose residual it takes."""

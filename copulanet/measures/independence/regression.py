@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from heapq import heappop, heappush
 from math import sqrt
 
@@ -30,8 +30,11 @@ class Regression:
     def fit(self, values: Floats) -> Floats:
         return (values @ self.basis.T) @ self.basis
 
-    def leverage(self) -> Floats:
-        return np.einsum("ij,ij->j", self.basis, self.basis)
+    @cached_property
+    def inflation(self) -> Floats:
+        """For each row, the factor that undoes the shrinking of its residual by its leverage."""
+        leverage = np.einsum("ij,ij->j", self.basis, self.basis)
+        return 1 / np.sqrt(np.maximum(1 - leverage, 0.05))
 
 
 class Regressions:
