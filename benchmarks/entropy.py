@@ -73,7 +73,7 @@ def main() -> None:
         f"{ROWS:,} rows. The values differ where K does not divide that, as ranks straddle cells.",
         [speed(width) for width in TARGETS],
     )
-    show(f"{MANY_ROWS:,} rows", [memory(width) for width in (2, 4, 6)])
+    show(f"{MANY_ROWS:,} rows", [memory(width) for width in (2, 3, 4)])
 
 
 if __name__ == "__main__":

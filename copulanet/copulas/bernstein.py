@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.copulas.bernstein_kernels import weighted_counts
+from copulanet.copulas.bernstein_kernels import sum_of_logs, weighted_counts
 from copulanet.copulas.margins import Margin
 from copulanet.errors import InputError
 
@@ -22,8 +22,8 @@ def entropy(margins: Sequence[Margin]) -> float:
     if len(margins) < 2 or not len(margins[0].slots):
         return 0.0
     rows = len(margins[0].slots)
-    mean_log_count = np.log(_weighted_counts(margins)).sum(dtype=np.float64) / rows
-    return float(log(rows) - mean_log_count - sum(each.mean_log_height for each in margins))
+    mean_log_count = sum_of_logs(_weighted_counts(margins)) / rows
+    return log(rows) - mean_log_count - sum(each.mean_log_height for each in margins)
 
 
 def row_log_density(margins: Sequence[Margin]) -> Floats | float:
@@ -48,8 +48,11 @@ def check_size(degrees: Sequence[int]) -> None:
 
 
 def _weighted_counts(margins: Sequence[Margin]) -> Floats:
-    check_size([each.degree or 1 for each in margins])
-    smooth, degree, sizes = np.array(
-        [[each.smooth, each.degree, each.cells] for each in margins]
-    ).T.copy()
-    return weighted_counts(np.array([each.slots for each in margins]), smooth, degree, sizes)
+    degrees = [each.degree for each in margins]
+    check_size([degree or 1 for degree in degrees])
+    return weighted_counts(
+        np.array([each.slots for each in margins]),
+        np.array([each.smooth for each in margins]),
+        np.array(degrees),
+        np.array([each.cells for each in margins]),
+    )

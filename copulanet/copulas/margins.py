@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import log, sqrt
+from operator import mul
 
 import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
@@ -17,7 +18,11 @@ def mise_degree(rows: int, width: int) -> int:
     >>> mise_degree(10_000, 4)
     11
     """
-    return 1 + int(rows ** (2 / (width + 4)) + 1e-9)  # An exact power must not round down.
+    return mise_degrees(np.array(rows), width).item()
+
+
+def mise_degrees(rows: Ints, width: int) -> Ints:
+    return 1 + (rows ** (2 / (width + 4)) + 1e-9).astype(int)  # An exact power must not round down.
 
 
 def bernstein_basis(u: Floats, degree: int) -> Floats:
@@ -55,17 +60,18 @@ class Margin:
         return self.degree + len(self.atoms)
 
     @cached_property
-    def log_heights(self) -> Floats:
+    def log_heights(self) -> list[float]:
         """For the smooth part, then each atom, the log of what scales a basis to a density."""
         smooth_mass = self.smooth / self.degree if self.degree else 1
-        return np.log(len(self.slots) / np.append(smooth_mass, self.atoms))
+        return [log(len(self.slots) / mass) for mass in (smooth_mass, *self.atoms.tolist())]
 
     @cached_property
     def mean_log_height(self) -> float:
-        return float(np.append(self.smooth, self.atoms) @ self.log_heights) / len(self.slots)
+        counts = self.smooth, *self.atoms.tolist()
+        return sum(map(mul, counts, self.log_heights)) / len(self.slots)
 
     def row_log_heights(self) -> Floats:
-        return self.log_heights[np.maximum(self.slots - self.smooth + 1, 0)]
+        return np.take(self.log_heights, np.maximum(self.slots - self.smooth + 1, 0))
 
 
 def margin(

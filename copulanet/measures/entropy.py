@@ -1,6 +1,5 @@
 """Copula entropies, empirical Bernstein and Gaussian, as quantities that can be requested."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -10,7 +9,7 @@ import numpy as np
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas import bernstein
 from copulanet.copulas.correlation import correlation_from_taus, kendall_taus
-from copulanet.copulas.margins import Margin, margin, mise_degree
+from copulanet.copulas.margins import Margin, margin, mise_degrees
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.measures.null import Moments, bernstein_null, gaussian_null
 from copulanet.measures.requests import PAD, Answer, Quantity, unpadded
@@ -45,7 +44,7 @@ class BernsteinEntropy:
     degree: int | None = None
 
     name = "bernstein_entropy"
-    identity = "1"
+    identity = "2"
     max_given = 4
 
     def __post_init__(self) -> None:
@@ -89,12 +88,7 @@ class BernsteinEntropy:
     def _degrees(self, table: RankedTable, questions: Ints) -> Ints:
         if self.degree:
             return np.full(len(questions), self.degree)
-        return _each(lambda m: mise_degree(m, questions.shape[1]), table.count_complete(questions))
-
-
-def _each(function: Callable[[int], int], values: Ints) -> Ints:
-    distinct, inverse = np.unique(values, return_inverse=True)
-    return np.array([function(value) for value in distinct.tolist()], dtype=int)[inverse]
+        return mise_degrees(table.count_complete(questions), questions.shape[1])
 
 
 class KendallTau:

@@ -7,11 +7,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype, is_complex_dtype
 
-from copulanet.arrays import Ints
+from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
 from copulanet.tables.ranks import RankedTable, dense_levels
 
 Data = pd.DataFrame | ArrayLike
+
+_NUMERIC = "fiub"  # NumPy's kinds: float, integer, unsigned and boolean.
 
 
 def as_frame(data: Data) -> pd.DataFrame:
@@ -40,10 +42,14 @@ def rank_table(data: Data, seed: int = 0) -> RankedTable:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     frame = as_frame(data)
     levels = np.empty(frame.shape[::-1], dtype=np.int32)
-    categorical = []
-    for j, (name, column) in enumerate(frame.items()):
-        levels[j], unordered = _rank_column(name, column)
-        categorical.append(unordered)
+    categorical = [False] * len(levels)
+    if type(data) is np.ndarray and data.dtype.kind in _NUMERIC:
+        # Taking a column out of a frame costs as much as ranking 5,000 values.
+        for j, values in enumerate(data.T):
+            levels[j] = _rank_numbers(j, values, frame.index)
+    else:
+        for j, (name, column) in enumerate(frame.items()):
+            levels[j], categorical[j] = _rank_column(name, column)
     return RankedTable(tuple(frame.columns), levels, tuple(categorical), seed)
 
 
@@ -53,17 +59,20 @@ def _rank_column(name: Hashable, column: pd.Series) -> tuple[Ints, bool]:
         raise InputError(f'Column "{name}" holds complex numbers, which have no order.')
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _factorize(column), not column.dtype.ordered
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
-        values = column.to_numpy()
-        if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
-            raise InputError(
-                f'Column "{name}" is infinite in row {column.index[int(infinite.argmax())]}. '
-                "Replace the value, with NaN if it is unknown."
-            )
-        return dense_levels(values), False
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in _NUMERIC:
+        return _rank_numbers(name, column.to_numpy(), column.index), False
     if infer_dtype(column) in ("string", "mixed", "mixed-integer"):
         return _rank_text(name, column)
     return _factorize(column), False
+
+
+def _rank_numbers(name: Hashable, values: Floats | Ints, rows: pd.Index) -> Ints:
+    if (infinite := np.isinf(values)).any():
+        raise InputError(
+            f'Column "{name}" is infinite in row {rows[int(infinite.argmax())]}. '
+            "Replace the value, with NaN if it is unknown."
+        )
+    return dense_levels(values)
 
 
 def _rank_text(name: Hashable, column: pd.Series) -> tuple[Ints, bool]:

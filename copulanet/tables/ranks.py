@@ -63,6 +63,11 @@ class RankedTable:
             categorical=tuple(self.categorical[j] for j in variables),
         )
 
+    def on_rows(self, rows: Ints) -> Self:
+        """The table of these rows alone, with each column's levels numbered anew."""
+        kept = (np.where(levels == GAP, np.nan, levels) for levels in self.levels[:, rows])
+        return replace(self, levels=np.array([dense_levels(levels) for levels in kept]))
+
     def complete_rows(self, variables: Sequence[int]) -> Bools | slice:
         """An index of the rows that have a value for each of `variables`."""
         gappy = [j for j in variables if self.has_gaps[j]]
@@ -107,14 +112,27 @@ def dense_levels(values: Floats | Ints) -> Ints:
     >>> dense_levels(np.array([2.5, -1.0, np.nan, 2.5]))
     array([ 1,  0, -1,  1], dtype=int32)
     """
-    order = np.argsort(values)
-    ascending = values[order]
-    steps = np.zeros(len(values), dtype=np.int32)
-    np.cumsum(ascending[1:] != ascending[:-1], out=steps[1:])
+    order = _rough_order(values)
+    ascending, steps = values[order], np.arange(len(values), dtype=np.int32)
+    if not (ascending[1:] > ascending[:-1]).all():
+        finish = np.argsort(ascending, kind="stable")  # Linear in time on what is nearly sorted.
+        order, ascending = order[finish], ascending[finish]
+        np.cumsum(ascending[1:] != ascending[:-1], out=steps[1:])
     steps[np.isnan(ascending)] = GAP
     levels = np.empty_like(steps)
     levels[order] = steps
     return levels
+
+
+def _rough_order(values: Floats | Ints) -> Ints:
+    """Sort values whose last bits are replaced by their row, in a third of argsort's time."""
+    keys = values.astype(np.float64)
+    keys[~np.isfinite(keys)] = np.finfo(np.float64).max
+    bits, row_bits = keys.view(np.int64), 2 ** len(values).bit_length() - 1
+    bits &= ~row_bits
+    bits |= np.arange(len(values))
+    keys.sort()
+    return bits & row_bits
 
 
 def mid_ranks(levels: Ints) -> Floats:

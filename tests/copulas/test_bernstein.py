@@ -122,3 +122,14 @@ def test_a_degree_out_of_range_is_refused(degree):
 def test_too_many_columns_are_refused():
     with pytest.raises(InputError, match="at most 20 columns"):
         copula_entropy(dependent(50, 21))
+
+
+@pytest.mark.parametrize("degree", [5, 102, bernstein.MAX_DEGREE])
+def test_the_basis_keeps_its_precision_at_the_ends_of_a_long_column(degree):
+    """On the diagonal, the density is K times the sum of the squares of the basis."""
+    rows = degree * (200_000 // degree)
+    column = margin(rank_table(np.arange(rows)[:, None]), 0, degree)
+    ranks = np.r_[:300, rows // 2 : rows // 2 + 300, rows - 300 : rows]
+    basis = stats.binom.pmf(np.arange(degree), degree - 1, (ranks[:, None] + 1) / (rows + 2))
+    expected = np.log(degree * (basis**2).sum(axis=1))
+    assert bernstein.row_log_density([column, column])[ranks] == pytest.approx(expected, abs=1e-5)
