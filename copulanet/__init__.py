@@ -22,7 +22,7 @@ _MODULES = {
     "simulation.sampling": ["simulate"],
     "errors": ["InputError"],
     "estimators.independence": ["FDivergence", "independence_test"],
-    "estimators.learners": ["MIIC"],
+    "estimators.learners": ["MIIC", "OrderSearch", "PC", "TabuSearch"],
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],
     "tables.reading": ["read_table"],
 }

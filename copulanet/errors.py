@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -32,3 +33,9 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
     texts = [f'"{name}"' for name in names]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def check_count(what: str, value: object, least: int, most: int) -> None:
+    """Refuse anything but a whole number in a range."""
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {value}.")

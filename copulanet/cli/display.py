@@ -71,7 +71,8 @@ def _edge_list(graph: LearnedGraph) -> str:
     lines = [
         f"  {set_cell_size(source, left)} {'->' if kind == 'directed' else '--'} "
         f"{set_cell_size(target, right)}  {strength:6.3f} nats"
-        for source, target, kind, strength, *_ in edges.itertuples(index=False)
+        + ("  confidence {:.2f}, of direction {:.2f}".format(*shares) if shares else "")
+        for source, target, kind, strength, *shares in edges.itertuples(index=False)
     ]
     if weaker := len(graph.edges) - len(edges):
         lines.append(f"  and {weaker:,} weaker, in edges.csv")

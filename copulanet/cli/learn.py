@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from copulanet.cli.options import DataFile, Decimal, Encoding, Missing, Seed, Separator
+from copulanet.cli.options import TEST_NAMES, DataFile, Decimal, Encoding, Missing, Seed, Separator
 from copulanet.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -20,13 +20,32 @@ def learn(
     output: Annotated[
         Path, Option("--output", "-o", metavar="DIR", file_okay=False, help="Where results go.")
     ],
-    method: Annotated[str, Option(metavar="miic", help="The learner.")] = "miic",
+    method: Annotated[str, Option(metavar="order|miic|pc|tabu", help="The learner.")] = "order",
     target: Annotated[
         str | None, Option(metavar="COLUMN", help="Report this column's Markov blanket.")
     ] = None,
     knowledge: Annotated[
         Path | None,
         Option(metavar="FILE", help="Required and forbidden arcs, and tiers: TOML or Tetrad's."),
+    ] = None,
+    bootstrap: Annotated[
+        int, Option(min=0, metavar="B", help="Give edges a confidence, from this many resamples.")
+    ] = 0,
+    score: Annotated[
+        str | None, Option(metavar="flexible|gaussian|bge", help="order, tabu: [default: flexible]")
+    ] = None,
+    max_parents: Annotated[
+        int | None, Option(metavar="N", help="order, tabu: of one variable. [default: 12]")
+    ] = None,
+    restarts: Annotated[int | None, Option(metavar="N", help="tabu: [default: 8]")] = None,
+    test: Annotated[
+        str | None, Option(metavar="NAME", help=f"pc: {TEST_NAMES} [default: partial-copula]")
+    ] = None,
+    significance: Annotated[
+        float | None, Option(metavar="P", help="pc: the level of each test. [default: 0.01]")
+    ] = None,
+    max_given: Annotated[
+        int | None, Option(metavar="N", help="pc: the largest conditioning set. [default: 3]")
     ] = None,
     copula: Annotated[
         str | None, Option(metavar="bernstein|gaussian", help="miic: [default: bernstein]")
@@ -59,7 +78,8 @@ def learn(
 ) -> None:
     """Learn a causal graph from a table.
 
-    Writes edges.csv, dag.csv, separating_sets.csv and run.json. The same command resumes a run.
+    Writes edges.csv, dag.csv and run.json; miic and pc also write separating_sets.csv. The same
+    command resumes a run.
     """
     from copulanet.cli.display import progress_display, summary
     from copulanet.cli.outputs import write_outputs
@@ -68,7 +88,18 @@ def learn(
     from copulanet.tables.reading import read_table
     from copulanet.tables.screening import screen
 
-    learner = _choose_method(method, copula=copula, alpha=alpha, degree=degree)
+    learner = _choose_method(
+        method,
+        score=score,
+        max_parents=max_parents,
+        restarts=restarts,
+        test=test,
+        significance=significance,
+        max_given=max_given,
+        copula=copula,
+        alpha=alpha,
+        degree=degree,
+    )
     if sum(each is not None for each in (threads, workers, scheduler)) > 1:
         raise InputError("--threads, --workers and --scheduler each say where to run. Pass one.")
     reading: dict[str, Any] = {"separator": separator, "decimal": decimal, "encoding": encoding}
@@ -85,13 +116,21 @@ def learn(
             table,
             learner,
             knowledge=known,
+            bootstrap=bootstrap,
             threads=threads,
             client=client,
             cache=cache,
             watch=watch,
         )
     options = {"data": data, "method": method, **asdict(learner), "knowledge": knowledge}
-    options |= {"target": target, "seed": seed, "missing": missing, **reading, "cache": cache}
+    options |= {
+        "bootstrap": bootstrap,
+        "target": target,
+        "seed": seed,
+        "missing": missing,
+        **reading,
+        "cache": cache,
+    }
     options |= {"threads": threads, "workers": workers, "scheduler": scheduler}
     written = write_outputs(graph, options, target, output)
     echo(summary(graph, target, written))
@@ -100,8 +139,15 @@ def learn(
 def _choose_method(name: str, **options: object) -> Any:
     """The method with the options that were passed, of which it must ignore none."""
     from copulanet.pipeline.miic import MiicMethod
+    from copulanet.pipeline.pc import PcMethod
+    from copulanet.pipeline.scored import OrderMethod, TabuMethod
 
-    methods: dict[str, Any] = {"miic": MiicMethod}
+    methods: dict[str, Any] = {
+        "order": OrderMethod,
+        "miic": MiicMethod,
+        "pc": PcMethod,
+        "tabu": TabuMethod,
+    }
     if name not in methods:
         raise unknown_name("method", name, methods)
     passed = {option: value for option, value in options.items() if value is not None}

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+TEST_NAMES = "partial-copula, gaussian, hellinger, kl, chi2, tv, kci, knn."
+
 DataFile = Annotated[
     Path, Argument(metavar="DATA", help="A CSV or TSV file with a column for each variable.")
 ]

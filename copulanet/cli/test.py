@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from copulanet.cli.options import DataFile, Decimal, Encoding, Missing, Seed, Separator
+from copulanet.cli.options import TEST_NAMES, DataFile, Decimal, Encoding, Missing, Seed, Separator
 from copulanet.errors import InputError, quoted
 
 
@@ -23,7 +23,7 @@ def test(
     ] = None,
     test: Annotated[
         str,
-        Option(metavar="NAME", help="partial-copula, gaussian, hellinger, kl, chi2, tv, kci, knn."),
+        Option(metavar="NAME", help=TEST_NAMES),
     ] = "partial-copula",
     as_json: Annotated[bool, Option("--json", help="Print the result as a JSON object.")] = False,
     seed: Seed = 0,

@@ -27,6 +27,8 @@ class StructureLearner(BaseEstimator, ABC):
     ----------
     knowledge : Knowledge, optional
         Required and forbidden arcs, and tiers. They always hold in the result.
+    bootstrap : int, default 0
+        How many times to learn again on half of the rows, which gives each edge a confidence.
     n_jobs : int, optional
         The number of threads. By default, one for each core that the process may use.
     client : distributed.Client, optional
@@ -45,7 +47,8 @@ class StructureLearner(BaseEstimator, ABC):
     skeleton_ : networkx.Graph
         The edges without their directions.
     edges_ : pandas.DataFrame
-        `source`, `target`, `kind` and `strength` of each edge, strongest first.
+        `source`, `target`, `kind` and `strength` of each edge, strongest first; after a bootstrap,
+        also `confidence` and `direction_confidence`.
     notes_ : list of str
         Columns set aside, conflicts resolved, limits reached.
     result_ : LearnedGraph
@@ -53,6 +56,7 @@ class StructureLearner(BaseEstimator, ABC):
     """
 
     knowledge: Knowledge | None
+    bootstrap: int
     n_jobs: int | None
     client: "Client | None"
     cache: str | PathLike[str] | None
@@ -67,6 +71,7 @@ class StructureLearner(BaseEstimator, ABC):
             screen(X, self.random_state or 0),
             self._method(),
             knowledge=self.knowledge,
+            bootstrap=self.bootstrap,
             threads=self.n_jobs,
             client=self.client,
             cache=self.cache,

@@ -5,10 +5,119 @@ from typing import TYPE_CHECKING
 
 from copulanet.estimators.base import StructureLearner
 from copulanet.graphs.knowledge import Knowledge
+from copulanet.measures.independence import TestChoice
 from copulanet.pipeline.miic import MiicMethod
+from copulanet.pipeline.pc import PcMethod
+from copulanet.pipeline.scored import DEFAULT_MAX_PARENTS, OrderMethod, TabuMethod
 
 if TYPE_CHECKING:
     from distributed import Client
+
+
+class OrderSearch(StructureLearner):
+    """Search the orders of the variables for the best-scoring graph. This is the default learner.
+
+    Parameters
+    ----------
+    score : {"flexible", "gaussian", "bge"}
+        `flexible` sees non-monotone effects, interactions and effects on the spread, and takes ties,
+        categories and gaps. `gaussian` is the BIC of the Gaussian copula, and `bge` the marginal
+        likelihood of a Gaussian network on the raw values.
+    max_parents : int, default 12
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 1000))
+    >>> frame = pd.DataFrame({"a": a, "b": b, "c": a**2 + noise * np.exp(b / 2)})
+    >>> sorted(OrderSearch().fit(frame).causal_graph_.edges)
+    [('a', 'c'), ('b', 'c')]
+    """
+
+    def __init__(
+        self,
+        score: str = "flexible",
+        max_parents: int = DEFAULT_MAX_PARENTS,
+        *,
+        knowledge: Knowledge | None = None,
+        bootstrap: int = 0,
+        n_jobs: int | None = None,
+        client: "Client | None" = None,
+        cache: str | PathLike[str] | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.score, self.max_parents = score, max_parents
+        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
+        self.n_jobs, self.client, self.cache = n_jobs, client, cache
+
+    def _method(self) -> OrderMethod:
+        return OrderMethod(self.score, self.max_parents)
+
+
+class TabuSearch(StructureLearner):
+    """Hill climbing over DAGs, with a tabu list and restarts (Lasserre 2022, section 5.2.1).
+
+    Parameters
+    ----------
+    score, max_parents
+        As for `OrderSearch`. With `gaussian` this is the thesis's CBIC.
+    restarts : int, default 8
+        How often the best graph so far is shaken and climbed from again.
+    """
+
+    def __init__(
+        self,
+        score: str = "flexible",
+        max_parents: int = DEFAULT_MAX_PARENTS,
+        restarts: int = TabuMethod.restarts,
+        *,
+        knowledge: Knowledge | None = None,
+        bootstrap: int = 0,
+        n_jobs: int | None = None,
+        client: "Client | None" = None,
+        cache: str | PathLike[str] | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.score, self.max_parents, self.restarts = score, max_parents, restarts
+        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
+        self.n_jobs, self.client, self.cache = n_jobs, client, cache
+
+    def _method(self) -> TabuMethod:
+        return TabuMethod(self.score, self.max_parents, self.restarts)
+
+
+class PC(StructureLearner):
+    """Remove each edge whose ends a test finds independent: PC-stable, with the majority rule.
+
+    Parameters
+    ----------
+    test : str or callable
+        As for `independence_test`. With `hellinger` this is the thesis's CPC.
+    significance : float, default 0.01
+        An edge goes once a p-value is above this.
+    max_given : int, default 3
+        The largest conditioning set.
+    """
+
+    def __init__(
+        self,
+        test: TestChoice = "partial-copula",
+        significance: float = PcMethod.significance,
+        max_given: int = PcMethod.max_given,
+        *,
+        knowledge: Knowledge | None = None,
+        bootstrap: int = 0,
+        n_jobs: int | None = None,
+        client: "Client | None" = None,
+        cache: str | PathLike[str] | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.test, self.significance, self.max_given = test, significance, max_given
+        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
+        self.n_jobs, self.client, self.cache = n_jobs, client, cache
+
+    def _method(self) -> PcMethod:
+        return PcMethod(self.test, self.significance, self.max_given)
 
 
 class MIIC(StructureLearner):
@@ -41,13 +150,14 @@ class MIIC(StructureLearner):
         degree: int | None = None,
         *,
         knowledge: Knowledge | None = None,
+        bootstrap: int = 0,
         n_jobs: int | None = None,
         client: "Client | None" = None,
         cache: str | PathLike[str] | None = None,
         random_state: int = 0,
     ) -> None:
         self.copula, self.alpha, self.degree = copula, alpha, degree
-        self.knowledge, self.random_state = knowledge, random_state
+        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
         self.n_jobs, self.client, self.cache = n_jobs, client, cache
 
     def _method(self) -> MiicMethod:

@@ -53,20 +53,26 @@ class Knowledge:
 
     def indexed(self, names: Sequence[Hashable], set_aside: Mapping[Hashable, str]) -> "Knowledge":
         """The same knowledge about the positions of `names`, less the columns set aside."""
-        index = {name: j for j, name in enumerate(names)}
+        known = {*names, *set_aside}
         ends = [name for arc in self.required for name in arc]
         for name in (*ends, *(name for arc in self.forbidden for name in arc), *self._tier_of):
-            if name not in index and name not in set_aside:
+            if name not in known:
                 error = unknown_name("column", name, names)
                 raise InputError(f"The prior knowledge does not fit the table. {error}")
         for name in ends:
             if name in set_aside:
                 raise InputError(f'A required arc needs column "{name}", but {set_aside[name]}.')
-        return Knowledge(
-            sorted((index[a], index[b]) for a, b in self.required),
-            [(index[a], index[b]) for a, b in self.forbidden if a in index and b in index],
-            [[index[name] for name in tier if name in index] for tier in self.tiers],
+        return self.among(names)
+
+    def among(self, names: Sequence[Hashable]) -> "Knowledge":
+        """What concerns `names` alone, in terms of their positions."""
+        index = {name: j for j, name in enumerate(names)}
+        required, forbidden = (
+            sorted((index[a], index[b]) for a, b in arcs if a in index and b in index)
+            for arcs in (self.required, self.forbidden)
         )
+        tiers = [sorted(index[name] for name in tier if name in index) for tier in self.tiers]
+        return Knowledge(required, forbidden, tiers)
 
     def allowed_matrix(self, width: int) -> Bools:
         """`allows(a, b)` for all a and b below `width`, of knowledge that is `indexed`."""

@@ -53,6 +53,14 @@ def request_keys(requests: Ints) -> Hashes:
     return keys
 
 
+def padded(requests: Sequence[Sequence[int]]) -> Ints:
+    """Requests of several lengths as one array."""
+    array = np.full((len(requests), max(map(len, requests))), PAD, np.int32)
+    for row, request in zip(array, requests, strict=True):
+        row[: len(request)] = request
+    return array
+
+
 def unpadded(requests: Ints) -> list[list[int]]:
     """Each request as a list, without its padding."""
     return [[item for item in request if item != PAD] for request in requests.tolist()]

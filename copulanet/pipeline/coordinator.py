@@ -12,9 +12,9 @@ from copulanet.measures.requests import Quantity, request_keys
 from copulanet.storage.cache import Cache
 from copulanet.storage.index import Index
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import Engine
+from copulanet.workers.engine import Engine, InlineEngine
 
-STAGES = ("skeleton", "orientation", "propagation", "strength")
+STAGES = ("skeleton", "orientation", "propagation", "edges")
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class Coordinator:
     def __init__(
         self,
         table: RankedTable,
-        engine: Engine,
+        engine: Engine | InlineEngine,
         cache: Cache | None = None,
         watch: Callable[[Progress], None] | None = None,
     ) -> None:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
+from copulanet.errors import check_count
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.information import Information
 from copulanet.measures.requests import ask_ragged
 from copulanet.pipeline.coordinator import Coordinator, Progress
+from copulanet.pipeline.resampling import MAX_RESAMPLES, Resamples, confidences
 from copulanet.pipeline.result import LearnedGraph
 from copulanet.pipeline.stages import Method
 from copulanet.storage.cache import Cache
@@ -30,6 +32,7 @@ def learn(
     method: Method,
     *,
     knowledge: Knowledge | None = None,
+    bootstrap: int = 0,
     threads: int | None = None,
     client: "Client | None" = None,
     cache: str | PathLike[str] | None = None,
@@ -37,15 +40,18 @@ def learn(
 ) -> LearnedGraph:
     """Learn a graph, on `client` or else on threads. `watch` is told of each step."""
     start = perf_counter()
-    table = screened.table
+    check_count("The number of resamples", bootstrap, 0, MAX_RESAMPLES)
+    table, values = screened.table, screened.values() if method.needs_values else None
     knowledge = (knowledge or Knowledge()).indexed(table.names, screened.set_aside)
     store = None if cache is None else Cache(Path(cache), table)
     with open_engine(table, threads, client) as engine:
         try:
             coordinator = Coordinator(table, engine, store, watch)
-            outcome = method.run(coordinator, knowledge)
-            dag = outcome.structure.dag
+            outcome = method.run(coordinator, knowledge, values)
+            cpdag, dag = outcome.structure.cpdag, outcome.structure.dag
             strengths = _strengths(dag, Information(table, outcome.entropy, coordinator.answer))
+            resamples = Resamples(method, knowledge, values, tuple(dag.edges))
+            shares = confidences(coordinator, resamples, cpdag, bootstrap) if bootstrap else None
         finally:  # An interrupted run keeps what it found.
             if store:
                 store.flush()
@@ -62,7 +68,7 @@ def learn(
         *(store.notes if store else ()),
     ]
     return LearnedGraph(
-        variables=tuple(name for name in screened.columns if name not in screened.set_aside),
+        variables=tuple(name for name in screened.frame if name not in screened.set_aside),
         rows=table.rows,
         notes=tuple(notes),
         computed=coordinator.progress.computed,
@@ -71,6 +77,7 @@ def learn(
         names=table.names,
         outcome=outcome,
         strengths=strengths,
+        confidences=shares,
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from math import inf
 
+from copulanet.arrays import Floats
 from copulanet.errors import InputError
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import choose_entropy
@@ -23,7 +24,13 @@ class MiicMethod:
         if self.alpha is not None and not 0 <= self.alpha < inf:
             raise InputError(f"Alpha is in nats and must be 0 or more, not {self.alpha}.")
 
-    def run(self, coordinator: Coordinator, knowledge: Knowledge) -> Outcome:
+    needs_values = False
+
+    @property
+    def identity(self) -> str | None:
+        return repr(self)
+
+    def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
         table, answer = coordinator.table, coordinator.answer
         entropy = choose_entropy(self.copula, self.degree, table, answer)
         information = CorrectedInformation(Information(table, entropy, answer), self.alpha)

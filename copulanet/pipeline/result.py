@@ -12,6 +12,7 @@ from copulanet.errors import unknown_name
 from copulanet.graphs.pdag import markov_blanket
 from copulanet.pipeline.stages import Outcome
 
+ENDS = ["source", "target"]
 Names = tuple[Hashable, ...]
 
 
@@ -29,6 +30,7 @@ class LearnedGraph:
     names: Names = field(repr=False)
     outcome: Outcome = field(repr=False)
     strengths: dict[tuple[int, int], float] = field(repr=False)
+    confidences: dict[tuple[int, int], tuple[float, float]] | None = field(repr=False)
 
     @cached_property
     def cpdag(self) -> nx.DiGraph:
@@ -44,11 +46,14 @@ class LearnedGraph:
     def edges(self) -> pd.DataFrame:
         """A row for each edge of the class, strongest first."""
         cpdag = self.outcome.structure.cpdag
-        edges = [
-            (self.names[a], self.names[b], "undirected" if cpdag.has_edge(b, a) else "directed", s)
-            for (a, b), s in sorted(self.strengths.items(), key=lambda edge: -edge[1])
-        ]
-        return pd.DataFrame(edges, columns=["source", "target", "kind", "strength"])
+        arcs = sorted(self.strengths, key=self.strengths.__getitem__, reverse=True)
+        kinds = ["undirected" if cpdag.has_edge(b, a) else "directed" for a, b in arcs]
+        edges = pd.DataFrame([(self.names[a], self.names[b]) for a, b in arcs], columns=ENDS)
+        edges = edges.assign(kind=kinds, strength=[self.strengths[arc] for arc in arcs])
+        if self.confidences is not None:
+            for k, column in enumerate(["confidence", "direction_confidence"]):
+                edges[column] = [self.confidences[arc][k] for arc in arcs]
+        return edges
 
     def markov_blanket(self, variable: Hashable) -> list[Hashable]:
         """The variables that, once known, leave the others with nothing to say about this one."""

@@ -1,14 +1,18 @@
 """What every method hands back, and the stages that methods share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
+import networkx as nx
+
+from copulanet.arrays import Floats
+from copulanet.graphs.equivalence import pattern
 from copulanet.graphs.knowledge import Knowledge
-from copulanet.graphs.orientation import Triple, orient_triples
+from copulanet.graphs.orientation import Orientation, Triple, orient_triples
 from copulanet.graphs.propagation import Structure, propagate
-from copulanet.measures.entropy import Entropy
+from copulanet.measures.entropy import BernsteinEntropy, Entropy
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.search.skeleton import Skeleton
 
@@ -18,7 +22,9 @@ class Outcome:
     """A learned structure on the variables of the canonical table."""
 
     structure: Structure
-    entropy: Entropy  # What measures the strength of its edges.
+    entropy: Entropy = field(
+        default_factory=BernsteinEntropy
+    )  # What measures the strength of its edges.
     skeleton: Skeleton | None = None
     notes: Sequence[str] = ()
 
@@ -26,7 +32,15 @@ class Outcome:
 class Method(Protocol):
     """A learner and its options."""
 
-    def run(self, coordinator: Coordinator, knowledge: Knowledge) -> Outcome:
+    @property
+    def identity(self) -> str | None:
+        """Everything about it that its graph depends on, or None if that is unknown."""
+
+    @property
+    def needs_values(self) -> bool:
+        """Whether it looks at the numbers behind the ranks."""
+
+    def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
         """Take the coordinator through the skeleton, orientation and propagation stages."""
 
 
@@ -40,6 +54,17 @@ def orient_and_propagate(
     coordinator.conclude(skeleton.graph)
     coordinator.conclude(partial(orient_triples, triples=judge_triples(), knowledge=knowledge))
     return coordinator.conclude(partial(propagate, knowledge=knowledge))
+
+
+def classify(coordinator: Coordinator, dag: nx.DiGraph, knowledge: Knowledge) -> Structure:
+    """Conclude a score-based search with its best DAG, read off its v-structures, and propagate."""
+    coordinator.conclude(dag.copy)
+    coordinator.conclude(partial(_read_v_structures, knowledge=knowledge))
+    return coordinator.conclude(partial(propagate, knowledge=knowledge, dag=dag))
+
+
+def _read_v_structures(dag: nx.DiGraph, knowledge: Knowledge) -> Orientation:
+    return Orientation(pattern(dag, knowledge))
 
 
 def cap_notes(skeleton: Skeleton, max_given: int) -> list[str]:

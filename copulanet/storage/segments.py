@@ -13,9 +13,11 @@ from uuid import uuid4
 
 import numpy as np
 import zarr
-from zarr.codecs import Crc32cCodec
+from zarr.codecs import Crc32cCodec, ZstdCodec
 
 from copulanet.arrays import Floats, Hashes
+
+_CODECS = [ZstdCodec(level=1), Crc32cCodec()]
 
 
 def write_segment(folder: Path, keys: Hashes, values: Floats) -> Path:
@@ -24,7 +26,7 @@ def write_segment(folder: Path, keys: Hashes, values: Floats) -> Path:
     with publishing(path) as draft:
         group = zarr.create_group(draft, zarr_format=3)
         for name, data in ("keys", keys), ("values", values):
-            group.create_array(name, data=data, chunks=data.shape, compressors=[Crc32cCodec()])
+            group.create_array(name, data=data, chunks=data.shape, compressors=_CODECS)
     return path
 
 

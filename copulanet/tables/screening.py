@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from copulanet.arrays import Ints
+from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.canonical import canonical, row_hashes
 from copulanet.tables.columns import Data, as_frame, rank_table
@@ -34,12 +34,12 @@ _TIME = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Screened:
     """The usable columns in canonical order, and what the user should know about the table."""
 
     table: RankedTable
-    columns: tuple[Hashable, ...]  # Every column of the input, in its order.
+    frame: pd.DataFrame  # The input.
     set_aside: dict[Hashable, str]  # The reason for each column that is not in `table`.
     seconds: float
     doubts: tuple[str, ...] = ()  # About columns that are used all the same.
@@ -48,8 +48,17 @@ class Screened:
         """Refuse a name that is not that of a usable column."""
         if name in self.set_aside:
             raise InputError(f'Column "{name}" cannot be used: {self.set_aside[name]}.')
-        if name not in self.columns:
-            raise unknown_name("column", name, self.columns)
+        if name not in self.frame.columns:
+            raise unknown_name("column", name, self.frame.columns)
+
+    def values(self) -> Floats:
+        """The numbers behind `table.levels`, with NaN for a gap. Categories keep their levels."""
+        values = np.where(self.table.levels == GAP, np.nan, self.table.levels)
+        for row, name, levels in zip(values, self.table.names, self.table.levels, strict=True):
+            numbers = pd.to_numeric(self.frame[name], errors="coerce").dropna()
+            if numbers.nunique() == levels.max() + 1:
+                row[:] = np.append(np.unique(numbers).astype(float), np.nan)[levels]
+        return values
 
     @property
     def notes(self) -> list[str]:
@@ -60,7 +69,7 @@ class Screened:
             notes.append(
                 f"Empty cells: {np.count_nonzero(table.levels == GAP):,}, in "
                 f"{quoted(sorted(gappy, key=str))}. "
-                "Each test uses the rows that are complete for it."
+                "Their rows are used wherever those cells are not needed."
             )
         if repeats := table.rows - len(pd.unique(row_hashes(table))):
             notes.append(
@@ -91,7 +100,7 @@ def screen(data: Data, seed: int = 0) -> Screened:
         )
     doubts = tuple(d for j in usable if table.categorical[j] for d in _misspelt(frame.iloc[:, j]))
     ordered = canonical(table.select(usable))
-    return Screened(ordered, table.names, set_aside, perf_counter() - start, doubts)
+    return Screened(ordered, frame, set_aside, perf_counter() - start, doubts)
 
 
 def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:

@@ -1,0 +1,64 @@
+"""Which columns are most dependent on a given one, as a quantity that can be requested."""
+
+import numpy as np
+
+from copulanet.arrays import Floats, Ints
+from copulanet.measures.requests import unpadded
+from copulanet.measures.scores.flexible.arithmetic import add_cross_products
+from copulanet.measures.scores.flexible.features import Features, table_features, usable_rows
+from copulanet.measures.scores.memory import remembered
+from copulanet.tables.ranks import RankedTable
+
+LISTED = 16
+_FEATURES = 3  # Of each column: enough for a slope, a bowl, a wave, and a change of spread.
+_BLOCK = 32
+
+
+class Associations:
+    """For a request (child, *given), the `LISTED` columns that best explain what `given` leave.
+
+    The answer is their numbers, best first, and then their strengths: the sum of the squared
+    correlations between their features and the residuals of the child's, times the number of rows.
+    """
+
+    name = "gram_block"
+    identity = "1"
+
+    def seconds(self, table: RankedTable, requests: Ints) -> Floats:
+        return np.full(len(requests), 1e-4 + 4e-10 * table.width * usable_rows(table).rows)
+
+    def compute(self, table: RankedTable, requests: Ints) -> Floats:
+        low = remembered(table, "low features", lambda: _low_features(table_features(table)))
+        questions, rows = unpadded(requests), low.shape[2]
+        answers = np.zeros((len(questions), 2, LISTED))
+        for start in range(0, len(questions), _BLOCK):
+            block = questions[start : start + _BLOCK]
+            residuals = np.concatenate([_residuals(low, child, given) for child, *given in block])
+            sums = np.zeros((len(residuals), table.width * _FEATURES))
+            add_cross_products(residuals, low.reshape(-1, rows), rows, False, sums)
+            strengths = (sums.reshape(len(block), _FEATURES, -1, _FEATURES) ** 2).sum(axis=(1, 3))
+            for answer, question, strength in zip(answers[start:], block, strengths, strict=False):
+                strength[question] = 0
+                best = np.argsort(-strength, kind="stable")[:LISTED]
+                answer[:, : len(best)] = best, strength[best] / rows
+        return answers.reshape(len(questions), -1)
+
+
+def _low_features(features: Features) -> Floats:
+    low = np.zeros((len(features.starts) - 1, _FEATURES, features.values.shape[1]), np.float32)
+    for j, start in enumerate(features.starts[:-1]):
+        count = np.count_nonzero(features.orders[start : features.starts[j + 1]][:_FEATURES] >= 0)
+        low[j, :count] = features.values[start : start + count]
+    return low
+
+
+def _residuals(low: Floats, child: int, given: list[int]) -> Floats:
+    if not given:
+        return low[child]
+    both = low[[*given, child]].reshape(-1, low.shape[2])
+    gram = np.zeros((len(both), len(both) - _FEATURES))
+    add_cross_products(both, both[:-_FEATURES], low.shape[2], False, gram)
+    ridge = 1e-4 * low.shape[2] * np.eye(len(both) - _FEATURES)
+    slopes = np.linalg.solve(gram[:-_FEATURES] + ridge, gram[-_FEATURES:].T).astype(np.float32)
+    residuals = low[child] - np.einsum("fk,fi->ki", slopes, both[:-_FEATURES])
+    return residuals / np.sqrt((residuals**2).mean(axis=1, keepdims=True) + np.float32(1e-9))

@@ -1,0 +1,1 @@
+"""The flexible score: a penalised conditional copula entropy, in small compiled parts."""

@@ -1,0 +1,122 @@
+"""A quick score that sees the mean only, as a sum of curves, and needs only a Gram matrix."""
+
+from math import log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from copulanet.arrays import Floats, Ints
+from copulanet.compiled import kernel
+from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
+from copulanet.measures.scores.flexible.catalogue import BEND_COST
+from copulanet.measures.scores.flexible.features import Features
+
+_HIGHEST_ORDER = 5
+_MAX_TERMS = 40
+
+
+class Neighbourhood(NamedTuple):
+    """The correlations among the low features of a child's candidates, and then of the child.
+
+    For each: its row of the table's `Features`, the position of its candidate, and its order.
+    """
+
+    gram: Floats
+    rows: Ints
+    owners: Ints
+    orders: Ints
+
+
+def neighbourhood(features: Features, child: int, candidates: tuple[int, ...]) -> Neighbourhood:
+    starts, columns = features.starts, np.array([*candidates, child])
+    counts = starts[columns + 1] - starts[columns]
+    owners = np.repeat(np.arange(len(columns)), counts)
+    rows = np.arange(len(owners)) + (starts[columns] + counts - np.cumsum(counts))[owners]
+    orders = features.orders[rows]
+    low = (orders >= 0) & (orders <= np.where(owners < len(candidates), _HIGHEST_ORDER, 0))
+    gram = _correlations(features.values[rows[low]]).astype(np.float32)
+    return Neighbourhood(gram, rows[low], owners[low], orders[low])
+
+
+@kernel
+def _correlations(values: Floats) -> Floats:
+    gram = np.zeros((len(values), len(values)))
+    add_cross_products(values, values, values.shape[1], True, gram)
+    mirror_lower(gram)
+    return gram / values.shape[1]
+
+
+@kernel
+def fit_additive(
+    gram: Floats,
+    _rows: Ints,
+    owners: Ints,
+    orders: Ints,
+    mask: int,
+    rows: int,
+    price: float,
+    arc_cost: float,
+) -> tuple[float, Floats, Floats]:
+    """Score a family in its `Neighbourhood`, by forward selection among the parents' features.
+
+    Also returns the prospects, and the share of each feature that the chosen ones leave unexplained.
+    """
+    size, child, score = len(owners), owners[-1], 0.0
+    left, directions = np.empty(size, np.float32), np.empty((_MAX_TERMS, size), np.float32)
+    prospects = np.full(child, -arc_cost)
+    for target in range(size):
+        if owners[target] != child:
+            continue
+        covariances, variance = gram[target].copy(), 1.0
+        for j in range(size):
+            left[j] = 1
+        for count in range(_MAX_TERMS):
+            best, best_gain = -1, 0.0
+            for j in range(size):
+                if mask >> owners[j] & 1 and left[j] > 1e-3:
+                    gain = _gain(covariances[j], left[j], variance, rows) - _cost(orders[j], price)
+                    if gain > best_gain:
+                        best, best_gain = j, gain
+            if best < 0:
+                break
+            explained = _absorb(gram, best, directions[: count + 1], left, covariances)
+            variance, score = max(variance - explained, 1e-6), score - _cost(orders[best], price)
+        score -= rows / 2 * log(variance)
+        for j in range(size):
+            if owners[j] != child and left[j] > 1e-3:
+                gain = _gain(covariances[j], left[j], variance, rows)
+                prospects[owners[j]] += max(gain - _cost(orders[j], price), 0.0)
+    for j in range(child):
+        if mask >> j & 1:
+            score, prospects[j] = score - arc_cost, 1  # Any parent is worth trying without.
+    return score, prospects, left
+
+
+@kernel
+def _cost(order: int, price: float) -> float:
+    return price + BEND_COST * (order > 0)
+
+
+@kernel
+def _gain(covariance: float, left: float, variance: float, rows: int) -> float:
+    explained = min(covariance * covariance / (left * variance), 1.0)
+    return rows * explained / (2 - explained)  # Close to -rows log(1 - explained) / 2.
+
+
+@kernel
+def _absorb(
+    gram: Floats, chosen: int, directions: Floats, left: Floats, covariances: Floats
+) -> float:
+    """One step of a Cholesky factorisation. Returns the variance that the feature explains."""
+    new, scale = directions[-1], np.float32(1 / sqrt(left[chosen]))
+    for j in range(len(new)):
+        new[j] = gram[chosen, j] * scale
+    for old in directions[:-1]:
+        overlap = old[chosen] * scale
+        for j in range(len(new)):
+            new[j] -= overlap * old[j]
+    coefficient = covariances[chosen] * scale
+    for j in range(len(new)):
+        left[j] -= new[j] * new[j]
+        covariances[j] -= coefficient * new[j]
+    return coefficient * coefficient

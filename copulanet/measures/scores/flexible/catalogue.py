@@ -1,0 +1,106 @@
+"""The layout of a family's workspace, and the terms that its mean and its spread may use."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from copulanet.arrays import Floats, Ints
+from copulanet.compiled import kernel
+from copulanet.measures.scores.flexible.features import GAP_ORDER, Features
+from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response
+from copulanet.measures.scores.flexible.terms import Regression, new_regression
+
+# Rows of the workspace. After the ones come the response's basis, a working response, three powers
+# of the fitted mean, and the parents' features.
+BASIS = 1
+WORKING = BASIS + TRANSFORM_TERMS
+FITTED = WORKING + 1
+PARENTS = FITTED + 3
+
+# Nats, on top of a parameter's price, for being picked from among many.
+BEND_COST = 1.5
+
+
+class Workspace(NamedTuple):
+    """For each row of `values`, its order and the position of its parent: -1 for the fitted mean."""
+
+    values: Floats
+    orders: Ints
+    owners: Ints
+
+
+@kernel
+def new_workspace(features: Features, parents: Ints, response: Response) -> Workspace:
+    size, rows = PARENTS, response.rows
+    for parent in parents:
+        size += features.starts[parent + 1] - features.starts[parent]
+    values = np.empty((size, len(rows)), np.float32)
+    orders, owners = np.zeros(size, np.int64), np.full(size, -1)
+    for i in range(len(rows)):
+        values[0, i] = 1
+    for row in range(WORKING, PARENTS):
+        orders[row] = row - FITTED
+        for i in range(len(rows)):
+            values[row, i] = 0
+    for k in range(TRANSFORM_TERMS):
+        _gather(response.basis[k], rows, values[BASIS + k])
+    row = PARENTS
+    for position, parent in enumerate(parents):
+        for feature in range(features.starts[parent], features.starts[parent + 1]):
+            _gather(features.values[feature], rows, values[row])
+            orders[row], owners[row], row = features.orders[feature], position, row + 1
+    return Workspace(values, orders, owners)
+
+
+@kernel
+def _gather(source: Floats, rows: Ints, target: Floats) -> None:
+    if len(source) == len(target):
+        for i in range(len(target)):
+            target[i] = source[i]
+    else:
+        for i in range(len(target)):
+            target[i] = source[np.uintp(rows[i])]
+
+
+@kernel
+def mean_terms(workspace: Workspace, price: float) -> Regression:
+    """Every feature, then low products of two parents or of a parent and the fitted mean."""
+    return _terms(workspace, price, price, 99, 2, 3)
+
+
+@kernel
+def spread_terms(workspace: Workspace, price: float) -> Regression:
+    """Low features, and products of two normal scores."""
+    return _terms(workspace, price, price + BEND_COST, 3, 0, 0)
+
+
+@kernel
+def _terms(
+    workspace: Workspace,
+    price: float,
+    linear_price: float,
+    highest: int,
+    highest_factor: int,
+    highest_product: int,
+) -> Regression:
+    _, orders, owners = workspace
+    size = len(orders)
+    pairs, costs = np.zeros((size * size // 2, 2), np.int64), np.zeros(size * size // 2)
+    # With one parent, the fitted mean is a function of it, and has nothing to add.
+    first, count = (FITTED if owners[size - 1] > 0 else PARENTS), 1
+    for a in range(size - 1, first - 1, -1):
+        if orders[a] <= highest and (a != FITTED or linear_price > price):
+            pairs[count, 0] = a
+            costs[count], count = price + BEND_COST if orders[a] > 0 else linear_price, count + 1
+    for a in range(first, size):
+        for b in range(a + 1, size if 0 <= orders[a] <= highest_factor else 0):
+            total = orders[a] + orders[b]
+            if (
+                owners[a] != owners[b]
+                and orders[b] != GAP_ORDER
+                and orders[b] <= highest_factor
+                and total <= highest_product
+            ):
+                pairs[count, 0], pairs[count, 1] = a, b
+                costs[count], count = price + BEND_COST * (1 + (total > 0)), count + 1
+    return new_regression(pairs[:count], costs[:count])

@@ -1,0 +1,120 @@
+"""Sparse regressions on products of features.
+
+A family's *workspace* has a row for each feature that it may use, and row 0 holds ones. A *term*
+is the product of two rows, so a feature alone is its product with row 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+
+from copulanet.arrays import Bools, Floats, Ints
+from copulanet.compiled import kernel
+from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
+
+_BLOCK = 1024
+_MOST_OFFERED = 14  # New terms a round.
+_PROMISE = 0.35  # A score test ignores overlap with other terms, so it needs only part of the cost.
+
+
+class Regression(NamedTuple):
+    """Every term that may be used, and its state. Term 0 is the constant, which is always in.
+
+    `costs` is in nats, as is `evidence`: the log-likelihood that leaving a term out would lose.
+    """
+
+    pairs: Ints
+    costs: Floats
+    active: Bools
+    coefficients: Floats
+    evidence: Floats
+
+
+@kernel
+def new_regression(pairs: Ints, costs: Floats) -> Regression:
+    active = np.zeros(len(costs), np.bool_)
+    active[0] = True
+    return Regression(pairs, costs, active, np.zeros(len(costs)), np.zeros(len(costs)))
+
+
+@kernel
+def total_cost(regression: Regression) -> float:
+    total = 0.0
+    for t in range(len(regression.costs)):
+        total += regression.costs[t] * regression.active[t]
+    return total
+
+
+@kernel
+def predict(regression: Regression, workspace: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = 0
+    for t in range(len(regression.costs)):
+        if regression.active[t]:
+            x, y = workspace[regression.pairs[t, 0]], workspace[regression.pairs[t, 1]]
+            coefficient = f32(regression.coefficients[t])
+            for i in range(len(out)):
+                out[i] += coefficient * x[i] * y[i]
+
+
+@kernel
+def score_test(scores: Floats, x: Floats, y: Floats) -> float:
+    """The log-likelihood that the term x y would add, from each row's derivative (Rao's test)."""
+    total, squares = f32(0), f32(1e-12)
+    for i in range(len(scores)):
+        product = scores[i] * x[i] * y[i]
+        total += product
+        squares += product * product
+    return total * total / (2.0 * squares)
+
+
+@kernel
+def offer_terms(regression: Regression, workspace: Floats, scores: Floats) -> tuple[Ints, float]:
+    """The terms in use, then the most promising others; and the best one's gain over its cost."""
+    pairs, costs, active = regression.pairs, regression.costs, regression.active
+    offered, count = np.empty(len(costs), np.int64), 0
+    promise = np.zeros(len(costs))
+    for t in range(len(costs)):
+        if active[t]:
+            offered[count], count = t, count + 1
+        else:
+            promise[t] = (
+                score_test(scores, workspace[pairs[t, 0]], workspace[pairs[t, 1]]) / costs[t]
+            )
+    best = promise[_largest(promise)]
+    for _ in range(_MOST_OFFERED):
+        t = _largest(promise)
+        if promise[t] > _PROMISE:
+            offered[count], count, promise[t] = t, count + 1, 0
+    return offered[:count], best
+
+
+@kernel
+def _largest(values: Floats) -> int:
+    best = 0
+    for i in range(len(values)):
+        if values[i] > values[best]:
+            best = i
+    return best
+
+
+@kernel
+def weighted_gram(
+    workspace: Floats, pairs: Ints, offered: Ints, first: int, last: int, roots: Floats
+) -> Floats:
+    """Products of the offered terms, then of workspace rows `first` to `last`, weighted by roots²."""
+    size, rows = len(offered) + last + 1 - first, len(roots)
+    gram, block = np.zeros((size, size)), np.empty((size, _BLOCK + 16), np.float32)
+    for start in range(0, rows, _BLOCK):
+        length, weights = min(_BLOCK, rows - start), roots[start:]
+        for t in range(size):
+            a, b = first + t - len(offered), 0
+            if t < len(offered):
+                a, b = pairs[offered[t], 0], pairs[offered[t], 1]
+            x, y, product = workspace[a][start:], workspace[b][start:], block[t]
+            for i in range(length):
+                product[i] = x[i] * y[i] * weights[i]
+        add_cross_products(block, block, length, True, gram)
+    mirror_lower(gram)
+    return gram

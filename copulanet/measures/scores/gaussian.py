@@ -1,0 +1,135 @@
+"""Scores that see linear dependence only: CBIC (thesis, section 8.4) and BGe (section 5.2.1)."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from hashlib import blake2b
+from math import lgamma, log, pi, sqrt
+
+import numpy as np
+from scipy.special import ndtri
+
+from copulanet.arrays import Floats, Ints
+from copulanet.compiled import kernel
+from copulanet.copulas.correlation import positive_definite
+from copulanet.measures.scores.families import MAX_CANDIDATES, Candidates, Fit
+from copulanet.tables.ranks import GAP, RankedTable, mid_ranks
+
+_SIZES = np.arange(MAX_CANDIDATES + 2)
+
+
+class CopulaBic:
+    """m I(child; parents) under the Gaussian copula, less log(m) / 2 for each parent."""
+
+    identity = "cbic 1"
+    sketch = None
+
+    def seconds(self, table: RankedTable) -> float:
+        return 1e-5
+
+    def notes(self, table: RankedTable) -> list[str]:
+        return []
+
+    def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
+        scores = np.full(table.levels.shape, np.nan)
+        for column, levels in zip(scores, table.levels, strict=True):
+            column[levels != GAP] = ndtri(mid_ranks(levels[levels != GAP]))
+        matrix, rows = correlation(scores)
+        by_size = np.array([-_SIZES * log(rows) / 2, np.full(len(_SIZES), rows / 2), 0 * _SIZES])
+        return _fitter(matrix, by_size, candidates)
+
+
+@dataclass(frozen=True, eq=False)
+class Bge:
+    """The marginal likelihood of a Gaussian network (Geiger and Heckerman 1994).
+
+    It is in the form of Kuipers, Moffa and Heckerman (2014), with their weakest prior: alpha_mu = 1,
+    alpha_w = d + 2 and T = I / 2. Columns are standardised, so that units do not matter.
+    """
+
+    correlation: Floats
+    rows: float
+
+    sketch = None
+
+    @cached_property
+    def identity(self) -> str:
+        return f"bge 1 {self.rows} {blake2b(self.correlation.tobytes()).hexdigest()}"
+
+    def seconds(self, table: RankedTable) -> float:
+        return 1e-5
+
+    def notes(self, table: RankedTable) -> list[str]:
+        return []
+
+    def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
+        m, t = self.rows, 0.5
+        constants = [
+            lgamma((m + k + 3) / 2) - lgamma((k + 3) / 2) + (2 * k + 3) / 2 * log(t) for k in _SIZES
+        ]
+        shared = -log(m + 1) / 2 - m * log(pi) / 2
+        by_size = np.array([np.add(constants, shared), (m + _SIZES + 3) / 2, 0 * _SIZES + 0.5])
+        return _fitter(m * self.correlation + t * np.eye(table.width), by_size, candidates)
+
+
+def correlation(columns: Floats) -> tuple[Floats, float]:
+    """The correlations of the rows of `columns`, and the mean number of values behind one.
+
+    Where NaN marks gaps, each pair uses the places at which it has both values.
+    """
+    filled = ~np.isnan(columns)
+    columns = columns / np.nanmax(np.abs(columns), axis=1, keepdims=True)  # Squares stay finite.
+    centred = np.where(filled, columns - np.nanmean(columns, axis=1, keepdims=True), 0)
+    if filled.all():
+        centred /= np.linalg.norm(centred, axis=1, keepdims=True)
+        return centred @ centred.T, columns.shape[1]
+    present = filled.astype(float)
+    squares = centred**2 @ present.T
+    matrix = centred @ centred.T / np.sqrt(squares * squares.T + 1e-300)
+    counts = (present @ present.T)[np.triu_indices(len(columns), 1)]
+    return positive_definite(matrix), max(counts.mean(), 2)
+
+
+def _fitter(matrix: Floats, by_size: Floats, candidates: Candidates) -> Fit:
+    lists = [np.array([*each, child]) for child, each in enumerate(candidates)]
+    fit = partial(_fit, matrix, by_size)
+    return lambda child, mask: fit(lists[child], mask)
+
+
+@kernel
+def _fit(matrix: Floats, by_size: Floats, variables: Ints, mask: int) -> tuple[float, Floats]:
+    """Score the last of `variables` given the others in `mask`, and each candidate's exact gain.
+
+    With k parents, the score is a - b log(residual variance) - c log det(parents), where a, b and c
+    are `by_size[:, k]`. All of it comes from a Cholesky factorisation, a parent at a time.
+    """
+    last = len(variables) - 1
+    left, covariances = np.empty(last + 1), np.empty(last + 1)
+    for j, variable in enumerate(variables):
+        left[j], covariances[j] = matrix[variable, variable], matrix[variables[last], variable]
+    factor, size, log_determinant = np.empty((last, last + 1)), 0, 0.0
+    floor = 1e-10 * left[last]
+    for parent in range(last):
+        if mask >> parent & 1:
+            pivot = sqrt(max(left[parent], floor))
+            for j, variable in enumerate(variables):
+                overlap = matrix[variables[parent], variable]
+                for earlier in range(size):
+                    overlap -= factor[earlier, parent] * factor[earlier, j]
+                factor[size, j] = overlap / pivot
+            for j in range(last + 1):
+                left[j] -= factor[size, j] ** 2
+                covariances[j] -= factor[size, j] * factor[size, last]
+            size, log_determinant = size + 1, log_determinant + 2 * log(pivot)
+    score = _value(by_size, size, max(left[last], floor), log_determinant)
+    prospects = np.ones(last)  # Any parent is worth trying without.
+    for j in range(last):
+        if not mask >> j & 1:
+            own = max(left[j], floor)
+            residual = max(left[last] - covariances[j] ** 2 / own, floor)
+            prospects[j] = _value(by_size, size + 1, residual, log_determinant + log(own)) - score
+    return score, prospects
+
+
+@kernel
+def _value(by_size: Floats, size: int, residual: float, log_determinant: float) -> float:
+    return by_size[0, size] - by_size[1, size] * log(residual) - by_size[2, size] * log_determinant

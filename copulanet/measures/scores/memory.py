@@ -1,0 +1,25 @@
+"""What a process works out once from a table, and keeps for as long as it has the table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from threading import RLock
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from copulanet.tables.ranks import RankedTable
+
+T = TypeVar("T")
+
+_Slots = dict[str, tuple[Hashable, Any]]
+
+_kept: WeakKeyDictionary[RankedTable, tuple[RLock, _Slots]] = WeakKeyDictionary()
+
+
+def remembered(table: RankedTable, slot: str, make: Callable[[], T], key: Hashable = None) -> T:
+    """The result of `make`, which must not hold on to `table`. A new `key` replaces the old one."""
+    lock, slots = _kept.setdefault(table, (RLock(), {}))
+    with lock:
+        if slot not in slots or slots[slot][0] != key:
+            slots[slot] = key, make()
+        return slots[slot][1]

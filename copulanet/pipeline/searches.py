@@ -1,0 +1,122 @@
+"""Score-based searches as tasks: batches of family scores, and searches too serial to send singly."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import blake2b
+from random import Random
+
+import numpy as np
+
+from copulanet.arrays import Floats, Ints
+from copulanet.measures.requests import padded, unpadded
+from copulanet.measures.scores.families import Candidates, Families, Score, pack, unpack
+from copulanet.measures.scores.memory import remembered
+from copulanet.pipeline.coordinator import Coordinator
+from copulanet.search.patches import Changes, Parents
+from copulanet.search.rules import Rules
+from copulanet.tables.ranks import RankedTable
+
+# From the families, a mask of parents for each child and some variables to work on, to new masks.
+Procedure = Callable[[Families, Sequence[int], Rules, Sequence[int], Random], list[int]]
+
+VERSION = 1  # Raise it whenever a change alters what a procedure finds.
+_FAMILIES_PER_VARIABLE = 20
+
+
+@dataclass(frozen=True)
+class FamilyScores:
+    """The score of each family (child, *parents)."""
+
+    score: Score
+    candidates: Candidates
+
+    name = "family_scores"
+
+    @property
+    def identity(self) -> str:
+        return self.score.identity
+
+    def seconds(self, table: RankedTable, requests: Ints) -> Floats:
+        return np.full(len(requests), self.score.seconds(table))
+
+    def compute(self, table: RankedTable, requests: Ints) -> Floats:
+        get = self.families(table).get
+        return np.array(
+            [get(j, pack(parents, self.candidates[j])).score for j, *parents in unpadded(requests)]
+        )
+
+    def families(self, table: RankedTable) -> Families:
+        """The memo that every task of this score shares within a process."""
+
+        def prepare() -> Families:
+            return Families(self.candidates, self.score.prepare(table, self.candidates))
+
+        return remembered(table, "families", prepare, key=(self.identity, self.candidates))
+
+
+@dataclass(frozen=True)
+class Search:
+    """Runs of a procedure from one graph. A request is a `stamp`, then the variables to work on.
+
+    The answer has a number for each child: the bits of its mask that changed.
+    """
+
+    procedure: Procedure
+    scores: FamilyScores
+    masks: tuple[int, ...]
+    rules: Rules
+
+    @property
+    def name(self) -> str:
+        return self.procedure.__name__
+
+    @property
+    def identity(self) -> str:
+        return f"{VERSION} {self.scores.identity}"
+
+    def stamp(self, turn: int) -> list[int]:
+        """Three numbers that stand for everything else that an answer depends on."""
+        start = repr((self.scores.candidates, self.masks, self.rules, turn)).encode()
+        return (np.frombuffer(blake2b(start, digest_size=12).digest(), "<u4") >> 1).tolist()
+
+    def seconds(self, table: RankedTable, requests: Ints) -> Floats:
+        variables = (requests[:, 3:] >= 0).sum(axis=1)
+        return (1 + variables) * _FAMILIES_PER_VARIABLE * self.scores.score.seconds(table)
+
+    def compute(self, table: RankedTable, requests: Ints) -> Floats:
+        run = partial(self.procedure, self.scores.families(table), self.masks, self.rules)
+        found = [run(each[3:], Random(repr((table.seed, each)))) for each in unpadded(requests)]
+        return (np.array(found) ^ np.array(self.masks)).astype(float)
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """What a score-based learner asks of the coordinator."""
+
+    coordinator: Coordinator
+    scores: FamilyScores
+    rules: Rules
+
+    def with_score(self, score: Score) -> "Searcher":
+        return replace(self, scores=replace(self.scores, score=score))
+
+    def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
+        return self.coordinator.answer(self.scores, padded(families)) if families else np.empty(0)
+
+    def run(
+        self, procedure: Procedure, parents: Parents, jobs: Sequence[Sequence[int]], turn: int
+    ) -> list[Changes]:
+        """Run a procedure once for each job, all from `parents`. Each `turn` has its own luck."""
+        candidates = self.scores.candidates
+        masks = tuple(map(pack, parents, candidates))
+        search = Search(procedure, self.scores, masks, self.rules)
+        stamp = search.stamp(turn)
+        flips = self.coordinator.answer(search, padded([(*stamp, *job) for job in jobs]))
+        return [
+            {
+                child: tuple(unpack(masks[child] ^ int(each[child]), candidates[child]))
+                for child in np.flatnonzero(each).tolist()
+            }
+            for each in flips
+        ]

@@ -1,0 +1,55 @@
+"""Screening: a short list of possible parents for each variable, so that wide tables stay cheap."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from copulanet.arrays import Floats, Ints
+from copulanet.errors import InputError
+from copulanet.graphs.knowledge import Knowledge
+from copulanet.measures.requests import PAD
+from copulanet.measures.scores.families import MAX_CANDIDATES, Candidates
+
+# How many columns each pass lists, and how many of those the next pass takes as given.
+PASSES = [(6, 2), (3, 2), (3, 2), (3, 0)]
+# The mean strength of an independent column. Weaker ones are never listed.
+CHANCE = [12]
+
+
+def screen_candidates(
+    width: int, strongest: Callable[[Ints], Floats], knowledge: Knowledge
+) -> Candidates:
+    """List the columns most dependent on each variable, then on what those leave unexplained.
+
+    The later passes find a parent whose effect is masked or cancelled by others. Dependence has no
+    direction, so whatever a variable lists also gets it as a candidate.
+    """
+    priorities: list[defaultdict[int, float]] = [defaultdict(float) for _ in range(width)]
+    questions = np.arange(width)[:, None]
+    for listed, kept in PASSES:
+        columns, strengths = np.hsplit(strongest(questions), 2)
+        columns = np.where(strengths > CHANCE[0], columns, PAD).astype(int)
+        for child, row in enumerate(columns[:, :listed].tolist()):
+            for place, other in enumerate(row):
+                if other != PAD:
+                    priorities[child][other] += 1 / (1 + place)
+                    priorities[other][child] += 0.5 / (1 + place)
+        questions = np.hstack([questions, columns[:, :kept]])
+    return _allowed([sorted(each, key=lambda j: (-each[j], j)) for each in priorities], knowledge)
+
+
+def all_candidates(width: int, knowledge: Knowledge) -> Candidates:
+    return _allowed([[j for j in range(width) if j != child] for child in range(width)], knowledge)
+
+
+def _allowed(ranked: list[list[int]], knowledge: Knowledge) -> Candidates:
+    """Each child's required parents, and as many of its best allowed ones as there is room for."""
+    lists: list[list[int]] = [[] for _ in ranked]
+    for parent, child in knowledge.required:
+        lists[child].append(parent)
+    if max(map(len, lists)) > MAX_CANDIDATES:
+        raise InputError(f"A variable can have at most {MAX_CANDIDATES} required parents.")
+    for child, each in enumerate(ranked):
+        lists[child] += [j for j in each if knowledge.allows(j, child) and j not in lists[child]]
+    return tuple(tuple(sorted(each[:MAX_CANDIDATES])) for each in lists)

@@ -1,0 +1,79 @@
+"""Putting together what several searches found from one graph.
+
+A graph is a tuple of parents for each variable. Scores add up over families, so changes to
+different families gain independently, and can all be kept unless they close a cycle.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+
+from copulanet.arrays import Floats
+from copulanet.search.rules import TOLERANCE
+
+Parents = tuple[tuple[int, ...], ...]
+Changes = dict[int, tuple[int, ...]]  # New parents for some children.
+# From families (child, *parents), to their scores.
+BatchScore = Callable[[Sequence[tuple[int, ...]]], Floats]
+
+
+@dataclass(frozen=True)
+class Merged:
+    parents: Parents
+    stirred: set[int]  # The variables at or next to a change that gained, kept or not.
+
+
+def merge(parents: Parents, proposals: Sequence[Changes], score: BatchScore) -> Merged:
+    """Split proposals into connected patches, and keep the best that do not overlap."""
+    patches = [patch for changes in proposals for patch in split(parents, changes)]
+    merged, taken, stirred = list(parents), set[int](), set[int]()
+    for gain, patch in sorted(zip(gains(parents, patches, score), patches, strict=True), key=_loss):
+        if gain > TOLERANCE:
+            stirred.update(patch, *patch.values(), *(parents[child] for child in patch))
+            if taken.isdisjoint(patch) and not closes_cycle(merged, patch):
+                taken.update(patch)
+                for child, new in patch.items():
+                    merged[child] = new
+    return Merged(tuple(merged), stirred)
+
+
+def gains(parents: Parents, patches: Sequence[Changes], score: BatchScore) -> list[float]:
+    families = [
+        (child, *each)
+        for patch in patches
+        for child in patch
+        for each in (patch[child], parents[child])
+    ]
+    scores = iter(score(families).tolist())
+    return [sum(next(scores) - next(scores) for _ in patch) for patch in patches]
+
+
+def split(parents: Parents, changes: Changes) -> list[Changes]:
+    """The groups of changed families that are joined by an arc that came or went."""
+    links = nx.empty_graph(changes)
+    for child, new in changes.items():
+        links.add_edges_from((j, child) for j in {*new} ^ {*parents[child]} if j in changes)
+    return [{j: changes[j] for j in sorted(group)} for group in nx.connected_components(links)]
+
+
+def closes_cycle(parents: Sequence[tuple[int, ...]], patch: Changes) -> bool:
+    for child, new in patch.items():
+        frontier, seen = list(new), set(new)
+        for node in frontier:
+            above = [j for j in patch.get(node, parents[node]) if j not in seen]
+            seen.update(above)
+            frontier += above
+        if child in seen:
+            return True
+    return False
+
+
+def as_dag(parents: Parents) -> nx.DiGraph:
+    dag = nx.empty_graph(len(parents), create_using=nx.DiGraph)
+    dag.add_edges_from((parent, child) for child, each in enumerate(parents) for parent in each)
+    return dag
+
+
+def _loss(scored: tuple[float, Changes]) -> int:
+    return -round(scored[0] / TOLERANCE)

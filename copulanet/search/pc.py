@@ -1,0 +1,120 @@
+"""PC-stable with the majority rule (Colombo and Maathuis 2014).
+
+Neighbours are frozen for each size of conditioning set, so the order of variables cannot matter.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, combinations, islice, zip_longest
+
+import numpy as np
+
+from copulanet.arrays import Bools, Floats, Ints
+from copulanet.graphs.orientation import Triple
+from copulanet.measures.requests import ask_ragged
+from copulanet.search.skeleton import Skeleton
+
+# From questions (x, y, *given), to a row (statistic, p-value) for each.
+BatchTest = Callable[[Ints], Floats]
+
+MAX_VOTES = 100  # Conditioning sets that are tried for the ends of a triple, smallest first.
+_LARGEST_WAVE = 256
+
+
+def find_skeleton(
+    width: int, test: BatchTest, significance: float, max_given: int, required: Bools | None = None
+) -> Skeleton:
+    """Remove each edge whose ends are independent given some neighbours of one of them."""
+    skeleton, closeness = Skeleton.complete(width), np.zeros((width, width))
+    pairs = skeleton.testable_edges(required)
+    if len(pairs):
+        statistics, p_values = test(pairs).T
+        closeness[*pairs.T] = closeness[*pairs.T[::-1]] = np.nan_to_num(np.abs(statistics))
+        skeleton = skeleton.without(pairs[p_values > significance])
+    for size in range(1, max_given + 2):
+        degrees, edges = skeleton.adjacent.sum(axis=1), skeleton.testable_edges(required)
+        edges = edges[degrees[edges].max(axis=1) > size]
+        if size > max_given or not len(edges):
+            return replace(skeleton, capped=len(edges))
+        untried = {
+            (x, y): _conditioning_sets(skeleton, x, y, size, np.minimum(closeness[x], closeness[y]))
+            for x, y in edges.tolist()
+        }
+        skeleton = skeleton.without(_separate(untried, size, test, significance))
+    return skeleton
+
+
+def _separate(
+    untried: dict[tuple[int, int], Iterator[tuple[int, ...]]],
+    size: int,
+    test: BatchTest,
+    significance: float,
+) -> Ints:
+    """Find an independence for each pair that has one. Sets are tried in waves of growing size."""
+    found, wave = [], 1
+    while untried:
+        asked = {pair: list(islice(sets, wave)) for pair, sets in untried.items()}
+        untried = {pair: sets for pair, sets in untried.items() if len(asked[pair]) == wave}
+        if questions := [(*pair, *given) for pair, sets in asked.items() for given in sets]:
+            p_values = _p_values(test, np.array(questions))
+            for i in np.argsort(-p_values, kind="stable")[: (p_values > significance).sum()]:
+                if asked.pop(pair := (questions[i][0], questions[i][1]), None):
+                    untried.pop(pair, None)
+                    found.append(questions[i])
+        wave = min(2 * wave, _LARGEST_WAVE)
+    return np.array(found, dtype=int).reshape(-1, 2 + size)
+
+
+def _conditioning_sets(
+    skeleton: Skeleton, x: int, y: int, size: int, promise: Floats
+) -> Iterator[tuple[int, ...]]:
+    """Each set of neighbours of x, or of y, once. Those with most `promise` tend to come first."""
+    sides = []
+    for end in x, y:
+        neighbours = np.flatnonzero(skeleton.adjacent[end])
+        ranked = neighbours[np.argsort(-promise[neighbours], kind="stable")].tolist()
+        sides.append([z for z in ranked if z not in (x, y)])
+    of_x, near_x = combinations(sides[0], size), set(sides[0])
+    only_of_y = (given for given in combinations(sides[1], size) if not near_x.issuperset(given))
+    alternating = chain.from_iterable(zip_longest(of_x, only_of_y))
+    return (tuple(sorted(given)) for given in alternating if given is not None)
+
+
+def _p_values(test: BatchTest, questions: Ints) -> Floats:
+    """Ask with equal conditioning sets side by side, which lets a test share its work."""
+    order = np.lexsort(questions.T)
+    p_values = np.empty(len(questions))
+    p_values[order] = test(questions[order])[:, 1]
+    return p_values
+
+
+def vote_on_triples(
+    skeleton: Skeleton, test: BatchTest, significance: float, max_given: int
+) -> list[Triple]:
+    """Each unshielded triple and its verdict, clearest first.
+
+    The middle is a collider if it is in under half of the sets that separate the ends.
+    """
+    triples, evenly = skeleton.open_triples(), np.zeros(len(skeleton.adjacent))
+    separators = {(x, y): {tuple(sorted(skeleton.separating_set(x, y)))} for x, _, y in triples}
+    sizes = range(min(max_given, skeleton.adjacent.sum(axis=1).max()) + 1)
+    questions = [
+        (x, y, *given)
+        for x, y in separators
+        for given in islice(
+            chain.from_iterable(_conditioning_sets(skeleton, x, y, n, evenly) for n in sizes),
+            MAX_VOTES,
+        )
+    ]
+    p_values = ask_ragged(lambda batch: _p_values(test, batch), questions)
+    for (x, y, *given), p_value in zip(questions, p_values, strict=True):
+        if p_value > significance:
+            separators[x, y].add(tuple(given))
+    margins = [_margin(middle, list(separators[x, y])) for x, middle, y in triples]
+    order = np.argsort(-np.abs(margins), kind="stable")
+    return [Triple(*triples[i], collider=margins[i] > 0) for i in order]
+
+
+def _margin(middle: int, separators: Sequence[tuple[int, ...]]) -> float:
+    """Votes for a collider less votes against, in standard deviations of a fair vote."""
+    return sum(-1 if middle in given else 1 for given in separators) / len(separators) ** 0.5

@@ -1,0 +1,117 @@
+"""Hill climbing on DAGs with a tabu list (thesis, section 5.2.1).
+
+A move adds, drops or reverses one arc, so it changes one or two families, and only the moves of
+those are scored again.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from math import inf
+from random import Random
+
+import numpy as np
+
+from copulanet.measures.scores.families import Families
+from copulanet.search.rules import TOLERANCE, Rules
+
+TENURE = 10  # For this many moves, the edge that a move touched is left alone.
+PATIENCE = 30  # Moves without a new best graph, after which a climb ends.
+
+Move = tuple[tuple[int, int], ...]  # The arcs (parent, child) that it toggles.
+
+
+def tabu_restart(
+    families: Families, masks: Sequence[int], rules: Rules, shaken: Sequence[int], rng: Random
+) -> list[int]:
+    """Reverse or drop an arc into each of the `shaken` variables, then climb."""
+    graph = _Graph(families, masks, rules)
+    for child in shaken:
+        if parents := graph.families[child].parents:
+            arc = rng.choice(parents), child
+            for move in filter(graph.permits, [(arc, arc[::-1]), (arc,)]):
+                graph.apply(move)
+                break
+    tabu: deque[frozenset[int]] = deque(maxlen=min(TENURE, len(masks) // 2))
+    best, best_gain, waited = graph.masks(), graph.gain, 0
+    while waited < PATIENCE:
+        allowed = (move for move in graph.moves() if frozenset(move[0]) not in tabu)
+        if not (move := next(filter(graph.permits, allowed), ())):
+            break
+        graph.apply(move)
+        tabu.append(frozenset(move[0]))
+        waited += 1
+        if graph.gain > best_gain + TOLERANCE:
+            best, best_gain, waited = graph.masks(), graph.gain, 0
+    return best
+
+
+class _Graph:
+    """A DAG, with what toggling each possible arc would gain."""
+
+    def __init__(self, families: Families, masks: Sequence[int], rules: Rules) -> None:
+        self._known, self._rules = families, rules
+        self.families = [families.get(child, mask) for child, mask in enumerate(masks)]
+        self.gain = 0.0
+        self._arcs = [(j, child) for child, each in enumerate(families.candidates) for j in each]
+        self._index = {arc: i for i, arc in enumerate(self._arcs)}
+        self._starts = np.cumsum([0, *map(len, families.candidates)]).tolist()
+        self._toggling = np.zeros(len(self._arcs))
+        self._present: dict[int, None] = {}
+        for child in range(len(masks)):
+            self._rescore(child)
+
+    def masks(self) -> list[int]:
+        return [family.mask for family in self.families]
+
+    def moves(self) -> Iterator[Move]:
+        """Every move, best first, be it permitted or not."""
+        reversible = [i for i in self._present if self._arcs[i][::-1] in self._index]
+        opposite = [self._index[self._arcs[i][::-1]] for i in reversible]
+        gains = np.append(self._toggling, self._toggling[reversible] + self._toggling[opposite])
+        gains = np.round(gains / TOLERANCE)  # Equivalent moves tie, and then the first wins.
+        for _ in gains:
+            i = int(gains.argmax())
+            gains[i] = -inf
+            if i < len(self._arcs):
+                yield (self._arcs[i],)
+            else:
+                arc = self._arcs[reversible[i - len(self._arcs)]]
+                yield arc, arc[::-1]
+
+    def permits(self, move: Move) -> bool:
+        parent, child = move[-1]
+        if move[-1] not in self._index or self._rules.is_required(parent, child):
+            return False
+        parents = self.families[child].parents
+        return parent in parents or (
+            len(parents) < self._rules.max_parents and not self._leads(child, parent, move[0])
+        )
+
+    def apply(self, move: Move) -> None:
+        for parent, child in move:
+            old = self.families[child]
+            self.families[child] = self._known.toggled(old, parent)
+            self.gain += self.families[child].score - old.score
+            self._present.pop(self._index[parent, child], None)
+            self._rescore(child)
+
+    def _rescore(self, child: int) -> None:
+        """Exact gains for dropping a parent or adding a promising one; estimates for the others."""
+        family = self.families[child]
+        self._toggling[self._starts[child] : self._starts[child + 1]] = family.prospects
+        for other in family.parents + family.promising:
+            gain = self._known.toggled(family, other).score - family.score
+            self._toggling[self._index[other, child]] = gain
+        self._present.update((self._index[parent, child], None) for parent in family.parents)
+
+    def _leads(self, start: int, end: int, without: tuple[int, int]) -> bool:
+        """Whether arcs other than `without` lead from `start` to `end`."""
+        seen, frontier = {end}, [end]
+        for node in frontier:
+            for parent in self.families[node].parents:
+                if parent not in seen and (parent, node) != without:
+                    if parent == start:
+                        return True
+                    seen.add(parent)
+                    frontier.append(parent)
+        return False
