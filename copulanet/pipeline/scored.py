@@ -10,7 +10,7 @@ from copulanet.errors import InputError, check_count, unknown_name
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import refuse_categories
 from copulanet.measures.scores.associations import Associations
-from copulanet.measures.scores.families import MAX_CANDIDATES, Candidates, Score
+from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Score
 from copulanet.measures.scores.flexible.score import FlexibleScore
 from copulanet.measures.scores.gaussian import Bge, CopulaBic, correlation
 from copulanet.pipeline.coordinator import Coordinator
@@ -18,7 +18,11 @@ from copulanet.pipeline.searches import FamilyScores, Searcher
 from copulanet.pipeline.stages import Outcome, classify
 from copulanet.search.candidates import all_candidates, screen_candidates
 from copulanet.search.patches import Parents, as_dag, merge
-from copulanet.search.regions import improve, order_climb, order_restart
+from functools import partial
+from copulanet.measures.independence import TESTS
+from copulanet.search.audit import A, confirmed_pairs, refuted_pairs
+from copulanet.search.rules import pair
+from copulanet.search.regions import regions_of, order_growth, improve, order_climb, order_restart
 from copulanet.search.rules import Rules
 from copulanet.search.tabu import tabu_restart
 from copulanet.tables.ranks import RankedTable
@@ -93,6 +97,10 @@ class OrderMethod(_ScoredMethod):
         parents = improve(start, quick.run, quick.score, order_restart, O["p1"])
         O["sketch"] = parents
         if sketch:
+            scores = searcher.score([(j, *each) for j, each in enumerate(parents) if each])
+            searcher = searcher.with_rules(
+                toll=round(A["toll"] * max(float(scores.mean()), 0), 1) if len(scores) else 0.0
+            )
             parents = improve(
                 parents,
                 searcher.run,
@@ -100,6 +108,36 @@ class OrderMethod(_ScoredMethod):
                 order_restart if O["p2"] else order_climb,
                 max(O["p2"], 1),
             )
+            test = partial(searcher.coordinator.answer, TESTS["partial-copula"])
+            for turn in range(A["rounds"]):
+                rules = searcher.rules
+                free = searcher.with_rules(toll=0.0, vetoed=frozenset())
+                proposals = free.run(
+                    order_growth, parents, regions_of(parents, range(len(parents)), Random(0)), turn
+                )
+                confirmed = confirmed_pairs(parents, proposals, test) - rules.exempt
+                refuted = (
+                    refuted_pairs(
+                        parents, {*rules.exempt, *(pair(*arc) for arc in rules.required)}, test
+                    )
+                    if O["veto"]
+                    else set()
+                )
+                O.setdefault("log", []).append((len(confirmed), len(refuted)))
+                if not confirmed | refuted:
+                    break
+                searcher = searcher.with_rules(
+                    exempt=rules.exempt | confirmed, vetoed=(rules.vetoed | refuted) - confirmed
+                )
+                ends = {end for each in confirmed | refuted for end in each}
+                parents = improve(
+                    parents,
+                    searcher.run,
+                    searcher.score,
+                    order_restart if O.get("p3", 1) else order_climb,
+                    1,
+                    sorted(ends),
+                )
         O["searcher"] = searcher, parents
         return parents, []
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from hashlib import blake2b
 from random import Random
+from typing import Any
 
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.measures.requests import padded, unpadded
-from copulanet.measures.scores.families import Candidates, Families, Score, pack, unpack
+from copulanet.measures.scores.base import Candidates, Fit, Score
+from copulanet.search.families import Families, pack, unpack
 from copulanet.measures.scores.memory import remembered
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.search.patches import Changes, Parents
@@ -41,18 +43,13 @@ class FamilyScores:
         return np.full(len(requests), self.score.seconds(table))
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
-        get = self.families(table).get
-        return np.array(
-            [get(j, pack(parents, self.candidates[j])).score for j, *parents in unpadded(requests)]
-        )
+        fit, lists = self.fitter(table), self.candidates
+        return np.array([fit(j, pack(parents, lists[j]))[0] for j, *parents in unpadded(requests)])
 
-    def families(self, table: RankedTable) -> Families:
-        """The memo that every task of this score shares within a process."""
-
-        def prepare() -> Families:
-            return Families(self.candidates, self.score.prepare(table, self.candidates))
-
-        return remembered(table, "families", prepare, key=(self.identity, self.candidates))
+    def fitter(self, table: RankedTable) -> Fit:
+        """The score, with a memo that all of its tasks in one process share."""
+        key = self.identity, self.candidates
+        return remembered(table, "fits", lambda: cache(self.score.prepare(table, key[1])), key)
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,14 @@ class Search:
         return (1 + variables) * _FAMILIES_PER_VARIABLE * self.scores.score.seconds(table)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
-        run = partial(self.procedure, self.scores.families(table), self.masks, self.rules)
+        fit = self.scores.fitter(table)
+        prepare = partial(Families, self.scores.candidates, fit, self.rules)
+        run = partial(
+            self.procedure,
+            remembered(table, "families", prepare, (fit, self.rules)),
+            self.masks,
+            self.rules,
+        )
         found = [run(each[3:], Random(repr((table.seed, each)))) for each in unpadded(requests)]
         return (np.array(found) ^ np.array(self.masks)).astype(float)
 
@@ -101,8 +105,15 @@ class Searcher:
     def with_score(self, score: Score) -> "Searcher":
         return replace(self, scores=replace(self.scores, score=score))
 
+    def with_rules(self, **changes: Any) -> "Searcher":
+        return replace(self, rules=replace(self.rules, **changes))
+
     def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
-        return self.coordinator.answer(self.scores, padded(families)) if families else np.empty(0)
+        """The score of each family (child, *parents), less its tolls."""
+        if not families:
+            return np.empty(0)
+        tolls = [sum(self.rules.tolls(child, parents)) for child, *parents in families]
+        return self.coordinator.answer(self.scores, padded(families)) - tolls
 
     def run(
         self, procedure: Procedure, parents: Parents, jobs: Sequence[Sequence[int]], turn: int

@@ -9,7 +9,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.requests import PAD
-from copulanet.measures.scores.families import MAX_CANDIDATES, Candidates
+from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates
 
 # How many columns each pass lists, and how many of those the next pass takes as given.
 PASSES = [(6, 2), (3, 2), (3, 2), (3, 0)]

@@ -8,7 +8,7 @@ changes two families only, which are grown and shrunk from what they were.
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from copulanet.measures.scores.families import Families, Family, unpack
+from copulanet.search.families import Families, Family, unpack
 from copulanet.search.rules import TOLERANCE, Rules
 
 _TRIES = 2  # Promising parents that may disappoint before a family stops growing.
@@ -100,14 +100,14 @@ class Order:
     def _best(self, family: Family) -> Family:
         """Drop the parents that come too late, then grow and shrink while that gains."""
         places, toggled, child = self._places, self._families.toggled, family.child
-        barred, place = self._rules.barred(child), places[child]
+        place = places[child]
         for parent in family.parents:
-            if places[parent] >= place or parent in barred:
+            if places[parent] >= place:
                 family = toggled(family, parent)
         while True:
             better, tries = family, _TRIES * (len(family.parents) < self._rules.max_parents)
             for other in family.promising:
-                if tries and places[other] < place and other not in barred:
+                if tries and places[other] < place:
                     if (grown := toggled(family, other)).score > family.score + TOLERANCE:
                         better = grown
                         break

@@ -28,16 +28,16 @@ def find_skeleton(
     skeleton, closeness = Skeleton.complete(width), np.zeros((width, width))
     pairs = skeleton.testable_edges(required)
     if len(pairs):
-        statistics, p_values = test(pairs).T
+        statistics, chances = test(pairs).T
         closeness[*pairs.T] = closeness[*pairs.T[::-1]] = np.nan_to_num(np.abs(statistics))
-        skeleton = skeleton.without(pairs[p_values > significance])
+        skeleton = skeleton.without(pairs[chances > significance])
     for size in range(1, max_given + 2):
         degrees, edges = skeleton.adjacent.sum(axis=1), skeleton.testable_edges(required)
         edges = edges[degrees[edges].max(axis=1) > size]
         if size > max_given or not len(edges):
             return replace(skeleton, capped=len(edges))
         untried = {
-            (x, y): _conditioning_sets(skeleton, x, y, size, np.minimum(closeness[x], closeness[y]))
+            (x, y): _sets_around(skeleton, x, y, size, np.minimum(closeness[x], closeness[y]))
             for x, y in edges.tolist()
         }
         skeleton = skeleton.without(_separate(untried, size, test, significance))
@@ -56,8 +56,8 @@ def _separate(
         asked = {pair: list(islice(sets, wave)) for pair, sets in untried.items()}
         untried = {pair: sets for pair, sets in untried.items() if len(asked[pair]) == wave}
         if questions := [(*pair, *given) for pair, sets in asked.items() for given in sets]:
-            p_values = _p_values(test, np.array(questions))
-            for i in np.argsort(-p_values, kind="stable")[: (p_values > significance).sum()]:
+            chances = p_values(test, np.array(questions))
+            for i in np.argsort(-chances, kind="stable")[: (chances > significance).sum()]:
                 if asked.pop(pair := (questions[i][0], questions[i][1]), None):
                     untried.pop(pair, None)
                     found.append(questions[i])
@@ -65,7 +65,7 @@ def _separate(
     return np.array(found, dtype=int).reshape(-1, 2 + size)
 
 
-def _conditioning_sets(
+def _sets_around(
     skeleton: Skeleton, x: int, y: int, size: int, promise: Floats
 ) -> Iterator[tuple[int, ...]]:
     """Each set of neighbours of x, or of y, once. Those with most `promise` tend to come first."""
@@ -74,18 +74,23 @@ def _conditioning_sets(
         neighbours = np.flatnonzero(skeleton.adjacent[end])
         ranked = neighbours[np.argsort(-promise[neighbours], kind="stable")].tolist()
         sides.append([z for z in ranked if z not in (x, y)])
-    of_x, near_x = combinations(sides[0], size), set(sides[0])
-    only_of_y = (given for given in combinations(sides[1], size) if not near_x.issuperset(given))
+    return conditioning_sets(sides[0], sides[1], size)
+
+
+def conditioning_sets(near_x: list[int], near_y: list[int], size: int) -> Iterator[tuple[int, ...]]:
+    """Each set of this size from either list, once, taking the lists in turn."""
+    of_x, seen = combinations(near_x, size), set(near_x)
+    only_of_y = (given for given in combinations(near_y, size) if not seen.issuperset(given))
     alternating = chain.from_iterable(zip_longest(of_x, only_of_y))
     return (tuple(sorted(given)) for given in alternating if given is not None)
 
 
-def _p_values(test: BatchTest, questions: Ints) -> Floats:
+def p_values(test: BatchTest, questions: Ints) -> Floats:
     """Ask with equal conditioning sets side by side, which lets a test share its work."""
     order = np.lexsort(questions.T)
-    p_values = np.empty(len(questions))
-    p_values[order] = test(questions[order])[:, 1]
-    return p_values
+    chances = np.empty(len(questions))
+    chances[order] = test(questions[order])[:, 1]
+    return chances
 
 
 def vote_on_triples(
@@ -102,12 +107,12 @@ def vote_on_triples(
         (x, y, *given)
         for x, y in separators
         for given in islice(
-            chain.from_iterable(_conditioning_sets(skeleton, x, y, n, evenly) for n in sizes),
+            chain.from_iterable(_sets_around(skeleton, x, y, n, evenly) for n in sizes),
             MAX_VOTES,
         )
     ]
-    p_values = ask_ragged(lambda batch: _p_values(test, batch), questions)
-    for (x, y, *given), p_value in zip(questions, p_values, strict=True):
+    chances = ask_ragged(lambda batch: p_values(test, batch), questions)
+    for (x, y, *given), p_value in zip(questions, chances, strict=True):
         if p_value > significance:
             separators[x, y].add(tuple(given))
     margins = [_margin(middle, list(separators[x, y])) for x, middle, y in triples]

@@ -6,7 +6,7 @@ from random import Random
 import networkx as nx
 import numpy as np
 
-from copulanet.measures.scores.families import Families
+from copulanet.search.families import Families
 from copulanet.search.order import Order
 from copulanet.search.patches import BatchScore, Changes, Parents, as_dag, merge
 from copulanet.search.rules import Rules
@@ -18,6 +18,15 @@ G = dict(size=20, most=64)
 RunRegions = Callable[
     [Callable[..., list[int]], Parents, Sequence[Sequence[int]], int], list[Changes]
 ]
+
+
+def order_growth(
+    families: Families, masks: Sequence[int], rules: Rules, region: Sequence[int], rng: Random
+) -> list[int]:
+    """In an order that suits the graph, let the region's variables pick their parents again."""
+    order = Order(families, masks, rules, Random(0), region)
+    order.refresh(region)
+    return order.masks
 
 
 def order_climb(
@@ -57,7 +66,7 @@ def improve(
     left = dict.fromkeys(range(len(parents)) if variables is None else variables, patience)
     turn = 0
     while left:
-        regions = _regions(parents, left, Random(turn))
+        regions = regions_of(parents, left, Random(turn))
         merged = merge(parents, run(procedure, parents, regions, turn), score)
         left = {variable: rounds - 1 for variable, rounds in left.items() if rounds > 1}
         left |= dict.fromkeys(merged.stirred, patience)
@@ -65,7 +74,7 @@ def improve(
     return parents
 
 
-def _regions(parents: Parents, variables: Iterable[int], rng: Random) -> list[list[int]]:
+def regions_of(parents: Parents, variables: Iterable[int], rng: Random) -> list[list[int]]:
     """Cut the variables into runs of a walk over the graph, so that neighbours tend to share one."""
     skeleton, chosen = nx.Graph(as_dag(parents)), set(variables)
     skeleton.add_edges_from((-1, start) for start in rng.sample(sorted(chosen), len(chosen)))

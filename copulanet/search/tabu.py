@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from copulanet.measures.scores.families import Families
+from copulanet.search.families import Families
 from copulanet.search.rules import TOLERANCE, Rules
 
 TENURE = 10  # For this many moves, the edge that a move touched is left alone.
@@ -98,7 +98,9 @@ class _Graph:
     def _rescore(self, child: int) -> None:
         """Exact gains for dropping a parent or adding a promising one; estimates for the others."""
         family = self.families[child]
-        self._toggling[self._starts[child] : self._starts[child + 1]] = family.prospects
+        self._toggling[self._starts[child] : self._starts[child + 1]] = self._known.fit(
+            child, family.mask
+        )[1]
         for other in family.parents + family.promising:
             gain = self._known.toggled(family, other).score - family.score
             self._toggling[self._index[other, child]] = gain

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
 from copulanet.copulas.correlation import positive_definite
-from copulanet.measures.scores.families import MAX_CANDIDATES, Candidates, Fit
+from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.tables.ranks import GAP, RankedTable, mid_ranks
 
 _SIZES = np.arange(MAX_CANDIDATES + 2)

@@ -94,7 +94,7 @@ def fit_additive(
 
 @kernel
 def _cost(order: int, price: float) -> float:
-    return price + BEND_COST * (order > 0)
+    return price + BEND_COST * (order > 0) + 1e9 * (order > 1000)
 
 
 @kernel

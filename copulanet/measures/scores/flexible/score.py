@@ -7,7 +7,7 @@ from math import inf, log
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.measures.scores.families import Candidates, Fit
+from copulanet.measures.scores.base import Candidates, Fit
 from copulanet.measures.scores.flexible.additive import Neighbourhood, fit_additive, neighbourhood
 from copulanet.measures.scores.flexible.features import table_features, usable_rows
 from copulanet.measures.scores.flexible.prospects import score_response
@@ -15,7 +15,7 @@ from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, readin
 from copulanet.measures.scores.memory import remembered
 from copulanet.tables.ranks import RankedTable
 
-P = dict(price=0.4, arc=1.6, opt=0.7, doubt=10, rel=0.0)
+P = dict(price=0.4, arc=1.6, opt=0.7, doubt=10, cap=2000, rel=0.025, flex=0.25, free=1)
 _MEMORY = 64 * 2**20  # Bytes kept of children's responses.
 
 
@@ -37,7 +37,7 @@ class AdditiveScore:
         return []
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
-        local, rows = _neighbourhoods(table, candidates), usable_rows(table).rows
+        local, rows = _neighbourhoods(table, candidates), min(usable_rows(table).rows, P["cap"])
         price, arc_cost = prices(table)
 
         def fit(child: int, mask: int) -> tuple[float, Floats]:
@@ -70,7 +70,7 @@ class FlexibleScore:
 
         def fit(child: int, mask: int) -> tuple[float, Floats]:
             around, size = local(child), mask.bit_count()
-            _, _, left = fit_additive(*around, mask, usable.rows, price, arc_cost)
+            additive, _, left = fit_additive(*around, mask, usable.rows, price, arc_cost)
             best, best_prospects = -inf, left
             for reading in responses(child):
                 score, prospects = 0.0, np.empty(len(lists[child]))
@@ -84,9 +84,7 @@ class FlexibleScore:
             for j in range(len(lists[child])):
                 if mask >> j & 1:
                     best_prospects[j] += P["doubt"] * arc_cost
-            return (
-                best * (1 - P["rel"]) ** size - arc_cost * size if mask else 0.0
-            ), best_prospects
+            return (best - arc_cost * size if mask else 0.0), best_prospects
 
         return fit
 
