@@ -109,7 +109,8 @@ def tigramite() -> Callable:
 
     def run(data: np.ndarray) -> float:
         given = data[:, 2:] if data.shape[1] > 2 else None
-        return CMIknn(workers=1).run_test_raw(data[:, :1], data[:, 1:2], given)[1]
+        test = CMIknn(workers=1, sig_blocklength=1)  # The rows are not a time series.
+        return test.run_test_raw(data[:, :1], data[:, 1:2], given)[1]
 
     return run
 
