@@ -42,8 +42,8 @@ class CopulaBic:
 class Bge:
     """The marginal likelihood of a Gaussian network (Geiger and Heckerman 1994).
 
-    It is in the form of Kuipers, Moffa and Heckerman (2014), with their weakest prior: alpha_mu = 1,
-    alpha_w = d + 2 and T = I / 2. Columns are standardised, so that units do not matter.
+    It is in the form of Kuipers, Moffa and Heckerman (2014), with their weakest prior:
+    alpha_mu = 1, alpha_w = d + 2 and T = I / 2. Columns are standardised, so units do not matter.
     """
 
     correlation: Floats
