@@ -8,26 +8,33 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
     The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
-    name under which it is kept covers the whole folder. A kernel calls none in another folder.
+    name under which it is kept covers the whole folder. A kernel calls nothing in another folder.
     """
     function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
-    dispatcher = njit(nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz"})(
-        function
-    )
+    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
     with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
         dispatcher.enable_caching()
     return dispatcher
 
 
+def subroutine(function: Function) -> Function:
+    """Compile into the kernels that call it, which takes less time. From Python it runs as Python."""
+    return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+
+
 @cache
 def _fingerprint(folder: Path) -> str:
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return blake2b(b"".join(s for s in sources if b"@kernel" in s), digest_size=4).hexdigest()
+    compiled = b"".join(source for source in sources if b"copulanet.compiled" in source)
+    return blake2b(compiled, digest_size=4).hexdigest()

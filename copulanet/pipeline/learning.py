@@ -1,22 +1,23 @@
 """From a table to a graph."""
 
 from collections.abc import Callable
+from math import log, sqrt, tanh
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-import networkx as nx
-
 from copulanet.errors import check_count
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.information import Information
 from copulanet.measures.requests import ask_ragged
+from copulanet.measures.thinning import on_rows, thinned
 from copulanet.pipeline.coordinator import Coordinator, Progress
 from copulanet.pipeline.resampling import MAX_RESAMPLES, Resamples, confidences
 from copulanet.pipeline.result import LearnedGraph
-from copulanet.pipeline.stages import Method
+from copulanet.pipeline.stages import Method, Outcome
 from copulanet.storage.cache import Cache
+from copulanet.tables.ranks import RankedTable
 from copulanet.tables.screening import Screened
 from copulanet.workers.engine import open_engine
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 # An edge's strength is measured given at most this many of the child's other parents.
 MAX_OTHER_PARENTS = 8
+FEW_ROWS = 100
 
 
 def learn(
@@ -49,7 +51,7 @@ def learn(
             coordinator = Coordinator(table, engine, store, watch)
             outcome = method.run(coordinator, knowledge, values)
             cpdag, dag = outcome.structure.cpdag, outcome.structure.dag
-            strengths = _strengths(dag, Information(table, outcome.entropy, coordinator.answer))
+            strengths = _strengths(coordinator, outcome)
             resamples = Resamples(method, knowledge, values, tuple(dag.edges))
             shares = confidences(coordinator, resamples, cpdag, bootstrap) if bootstrap else None
         finally:  # An interrupted run keeps what it found.
@@ -57,6 +59,7 @@ def learn(
                 store.flush()
     notes = [
         *screened.notes,
+        *_few_rows(table),
         *outcome.notes,
         *(conflict.describe(table.names) for conflict in outcome.structure.conflicts),
         *(
@@ -81,8 +84,27 @@ def learn(
     )
 
 
-def _strengths(dag: nx.DiGraph, information: Information) -> dict[tuple[int, int], float]:
+def _few_rows(table: RankedTable) -> list[str]:
+    if table.rows >= FEW_ROWS:
+        return []
+    # The correlation whose Fisher z stands clear of the largest that chance gives among the pairs.
+    clear = tanh(sqrt((4 * log(table.width) + 4) / (table.rows - 3)))
+    return [
+        f"With only {table.rows} rows for {table.width:,} variables, a correlation under about "
+        f"{clear:.2f} cannot be told from chance. Expect most true edges to be missing, some of "
+        "those shown to be indirect or chance, and directions to be unreliable."
+    ]
+
+
+def _strengths(coordinator: Coordinator, outcome: Outcome) -> dict[tuple[int, int], float]:
     """The information between the ends of each arc, given the child's other parents."""
+    dag, table = outcome.structure.dag, coordinator.table
+    rows = outcome.rows or table.rows
+    information = Information(
+        thinned(table, rows),
+        outcome.entropy,
+        lambda quantity, requests: coordinator.answer(on_rows(quantity, table, rows), requests),
+    )
     questions = [
         (parent, child, *sorted(set(dag.pred[child]) - {parent})[:MAX_OTHER_PARENTS])
         for parent, child in dag.edges

@@ -1,39 +1,44 @@
 """The score-based learners: a search over orders, and tabu search. Every score serves both."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 
-import numpy as np
-
 from copulanet.arrays import Floats
-from copulanet.errors import InputError, check_count, unknown_name
+from copulanet.errors import InputError, check_count, quoted, unknown_name
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import refuse_categories
+from copulanet.measures.independence import TESTS
 from copulanet.measures.scores.associations import Associations
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Score
-from copulanet.measures.scores.flexible.score import FlexibleScore
+from copulanet.measures.scores.flexible.features import MAX_CATEGORIES
+from copulanet.measures.scores.flexible.score import AdditiveScore, FlexibleScore
 from copulanet.measures.scores.gaussian import Bge, CopulaBic, correlation
+from copulanet.measures.thinning import on_rows
 from copulanet.pipeline.coordinator import Coordinator
-from copulanet.pipeline.searches import FamilyScores, Searcher
+from copulanet.pipeline.searches import FamilyScores, TaskSearcher
 from copulanet.pipeline.stages import Outcome, classify
+from copulanet.search.audit import Audit, with_toll
 from copulanet.search.candidates import all_candidates, screen_candidates
 from copulanet.search.patches import Parents, as_dag, merge
-from functools import partial
-from copulanet.measures.independence import TESTS
-from copulanet.search.audit import A, confirmed_pairs, refuted_pairs
-from copulanet.search.rules import pair
-from copulanet.search.regions import regions_of, order_growth, improve, order_climb, order_restart
+from copulanet.search.regions import improve, order_climb, order_restart, order_update
 from copulanet.search.rules import Rules
 from copulanet.search.tabu import tabu_restart
 from copulanet.tables.ranks import RankedTable
 
 SCORES = "flexible", "gaussian", "bge"
 DEFAULT_MAX_PARENTS = 12
-O = dict(p1=3, p2=1, veto=1)
+
+# The flexible score keeps 40 bytes a cell in each process, so it takes only so many rows.
+MAX_ROWS, MAX_CELLS = 100_000, 20_000_000
+FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
+_UNSCREENED = 24  # The most columns among which the flexible score tries every pair.
+_PATIENCE = 3
 
 
 @dataclass(frozen=True)
-class _ScoredMethod:
+class _ScoredMethod(ABC):
     score: str = "flexible"
     max_parents: int = DEFAULT_MAX_PARENTS
 
@@ -51,24 +56,51 @@ class _ScoredMethod:
         return repr(self)
 
     def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
-        start = tuple(
-            tuple(parent for parent, child in knowledge.required if child == variable)
-            for variable in range(coordinator.table.width)
-        )
-        if (most := max(map(len, start))) > self.max_parents:
+        table, start = coordinator.table, self._required_parents(knowledge, coordinator.table.width)
+        rows = _usable_rows(table) if self.score == "flexible" else table.rows
+        score = self._choose_score(table, values)
+        scores = FamilyScores(score, self._candidates(coordinator, knowledge))
+        rules = Rules(tuple(knowledge.required), self.max_parents)
+        parents = self._search(TaskSearcher(coordinator, scores, rules, rows), start)
+        structure = classify(coordinator, as_dag(parents), knowledge)
+        return Outcome(structure, notes=self._notes(table, rows, parents), rows=rows)
+
+    @abstractmethod
+    def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+        """Search widely, on a score that is cheap."""
+
+    @abstractmethod
+    def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+        """Improve a graph that is roughly right."""
+
+    def _search(self, searcher: TaskSearcher, start: Parents) -> Parents:
+        if self.score != "flexible":
+            return self._explore(searcher, start)
+        sketch = replace(searcher.scores, score=AdditiveScore())
+        parents = self._explore(replace(searcher, scores=sketch), start)
+
+        # The hard search is done on a few thousand rows. More rows only update its graph.
+        coordinator, rows = searcher.coordinator, searcher.rows
+        first = FIRST_ROWS if rows > 2 * FIRST_ROWS else rows
+        tests = (on_rows(TESTS["partial-copula"], coordinator.table, n) for n in (rows, first))
+        audit = Audit(*(partial(coordinator.answer, test) for test in tests))
+        searcher = with_toll(replace(searcher, rows=first), parents)
+        searcher, parents = audit.correct(searcher, self._climb(searcher, parents))
+        if first < rows:
+            searcher = with_toll(replace(searcher, rows=rows), parents)
+            _, parents = audit.correct(searcher, improve(searcher, parents, order_update))
+        return parents
+
+    def _required_parents(self, knowledge: Knowledge, width: int) -> Parents:
+        parents: list[list[int]] = [[] for _ in range(width)]
+        for parent, child in knowledge.required:
+            parents[child].append(parent)
+        if (most := max(map(len, parents))) > self.max_parents:
             raise InputError(
                 f"The knowledge requires {most} parents of one variable, and at most "
                 f"{self.max_parents} are allowed. Raise --max-parents."
             )
-        scores = FamilyScores(
-            self._choose_score(coordinator.table, values), self._candidates(coordinator, knowledge)
-        )
-        rules = Rules(tuple(knowledge.required), max_parents=self.max_parents)
-        parents, notes = self._search(Searcher(coordinator, scores, rules), start)
-        if full := sum(len(each) == self.max_parents for each in parents):
-            notes.append(f"Variables that reached the limit of {self.max_parents} parents: {full}.")
-        notes += scores.score.notes(coordinator.table)
-        return Outcome(classify(coordinator, as_dag(parents), knowledge), notes=notes)
+        return tuple(map(tuple, parents))
 
     def _choose_score(self, table: RankedTable, values: Floats | None) -> Score:
         if self.score == "flexible":
@@ -77,69 +109,41 @@ class _ScoredMethod:
         return CopulaBic() if values is None else Bge(*correlation(values))
 
     def _candidates(self, coordinator: Coordinator, knowledge: Knowledge) -> Candidates:
-        width = coordinator.table.width
-        if width <= self._widest_unscreened():
-            return all_candidates(width, knowledge)
-        return screen_candidates(width, lambda q: coordinator.answer(Associations(), q), knowledge)
+        table = coordinator.table
+        if table.width <= (_UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1):
+            return all_candidates(table.width, knowledge)
+        associations = on_rows(Associations(), table, _usable_rows(table))
+        return screen_candidates(table.width, partial(coordinator.answer, associations), knowledge)
 
-    def _widest_unscreened(self) -> int:
-        return O.get("wide", 24) if self.score == "flexible" else MAX_CANDIDATES + 1
+    def _notes(self, table: RankedTable, rows: int, parents: Parents) -> list[str]:
+        notes = []
+        if full := sum(len(each) == self.max_parents for each in parents):
+            notes.append(f"Variables that reached the limit of {self.max_parents} parents: {full}.")
+        if rows < table.rows:
+            notes.append(
+                f"The flexible score used {rows:,} of the {table.rows:,} rows, its limit for "
+                f"{table.width:,} columns. Only a very weak edge can be lost by that."
+            )
+        many = (table.levels.max(axis=1) >= MAX_CATEGORIES) & table.categorical
+        if names := sorted(str(name) for name, flag in zip(table.names, many, strict=True) if flag):
+            notes.append(
+                f"In {quoted(names)}, all but the {MAX_CATEGORIES - 1} commonest categories count "
+                "as one."
+            )
+        return notes
 
-    def _search(self, searcher: Searcher, start: Parents) -> tuple[Parents, list[str]]:
-        raise NotImplementedError
+
+def _usable_rows(table: RankedTable) -> int:
+    return min(table.rows, MAX_ROWS, max(MAX_CELLS // table.width, FIRST_ROWS))
 
 
 @dataclass(frozen=True)
 class OrderMethod(_ScoredMethod):
-    def _search(self, searcher: Searcher, start: Parents) -> tuple[Parents, list[str]]:
-        sketch = searcher.scores.score.sketch
-        quick = searcher.with_score(sketch) if sketch else searcher
-        parents = improve(start, quick.run, quick.score, order_restart, O["p1"])
-        O["sketch"] = parents
-        if sketch:
-            scores = searcher.score([(j, *each) for j, each in enumerate(parents) if each])
-            searcher = searcher.with_rules(
-                toll=round(A["toll"] * max(float(scores.mean()), 0), 1) if len(scores) else 0.0
-            )
-            parents = improve(
-                parents,
-                searcher.run,
-                searcher.score,
-                order_restart if O["p2"] else order_climb,
-                max(O["p2"], 1),
-            )
-            test = partial(searcher.coordinator.answer, TESTS["partial-copula"])
-            for turn in range(A["rounds"]):
-                rules = searcher.rules
-                free = searcher.with_rules(toll=0.0, vetoed=frozenset())
-                proposals = free.run(
-                    order_growth, parents, regions_of(parents, range(len(parents)), Random(0)), turn
-                )
-                confirmed = confirmed_pairs(parents, proposals, test) - rules.exempt
-                refuted = (
-                    refuted_pairs(
-                        parents, {*rules.exempt, *(pair(*arc) for arc in rules.required)}, test
-                    )
-                    if O["veto"]
-                    else set()
-                )
-                O.setdefault("log", []).append((len(confirmed), len(refuted)))
-                if not confirmed | refuted:
-                    break
-                searcher = searcher.with_rules(
-                    exempt=rules.exempt | confirmed, vetoed=(rules.vetoed | refuted) - confirmed
-                )
-                ends = {end for each in confirmed | refuted for end in each}
-                parents = improve(
-                    parents,
-                    searcher.run,
-                    searcher.score,
-                    order_restart if O.get("p3", 1) else order_climb,
-                    1,
-                    sorted(ends),
-                )
-        O["searcher"] = searcher, parents
-        return parents, []
+    def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+        return improve(searcher, parents, order_restart, patience=_PATIENCE)
+
+    def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+        return improve(searcher, parents, order_climb)
 
 
 @dataclass(frozen=True)
@@ -150,13 +154,16 @@ class TabuMethod(_ScoredMethod):
         super().__post_init__()
         check_count("The number of restarts", self.restarts, 0, 100_000)
 
-    def _search(self, searcher: Searcher, start: Parents) -> tuple[Parents, list[str]]:
+    def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+        return self._explore(searcher, parents)
+
+    def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         """Climb once, then restart from the best graph so far, several restarts at a time."""
-        width, rng, parents = len(start), Random(searcher.coordinator.table.seed), start
+        width, rng = len(parents), Random(searcher.coordinator.table.seed)
         jobs = [rng.choices(range(width), k=width // 2 + 3) for _ in range(self.restarts)]
         at_once = max(4, self.restarts // 8)
         waves = [[[]], *(jobs[i : i + at_once] for i in range(0, len(jobs), at_once))]
         for turn, wave in enumerate(waves):
             proposals = searcher.run(tabu_restart, parents, wave, turn)
             parents = merge(parents, proposals, searcher.score).parents
-        return parents, []
+        return parents

@@ -1,26 +1,25 @@
 """Score-based searches as tasks: batches of family scores, and searches too serial to send singly."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from hashlib import blake2b
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.measures.requests import padded, unpadded
+from copulanet.measures.memory import remembered
+from copulanet.measures.requests import Quantity, padded, unpadded
 from copulanet.measures.scores.base import Candidates, Fit, Score
-from copulanet.search.families import Families, pack, unpack
-from copulanet.measures.scores.memory import remembered
+from copulanet.measures.thinning import on_rows, thinned
 from copulanet.pipeline.coordinator import Coordinator
+from copulanet.search.families import Families, pack, unpack
 from copulanet.search.patches import Changes, Parents
 from copulanet.search.rules import Rules
+from copulanet.search.searcher import Procedure
 from copulanet.tables.ranks import RankedTable
-
-# From the families, a mask of parents for each child and some variables to work on, to new masks.
-Procedure = Callable[[Families, Sequence[int], Rules, Sequence[int], Random], list[int]]
 
 VERSION = 1  # Raise it whenever a change alters what a procedure finds.
 _FAMILIES_PER_VARIABLE = 20
@@ -84,28 +83,28 @@ class Search:
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         fit = self.scores.fitter(table)
         prepare = partial(Families, self.scores.candidates, fit, self.rules)
-        run = partial(
-            self.procedure,
-            remembered(table, "families", prepare, (fit, self.rules)),
-            self.masks,
-            self.rules,
-        )
-        found = [run(each[3:], Random(repr((table.seed, each)))) for each in unpadded(requests)]
+        run = partial(self.procedure, remembered(table, "families", prepare, (fit, self.rules)))
+        found = [
+            run(self.masks, each[3:], Random(repr((table.seed, each))))
+            for each in unpadded(requests)
+        ]
         return (np.array(found) ^ np.array(self.masks)).astype(float)
 
 
 @dataclass(frozen=True)
-class Searcher:
-    """What a score-based learner asks of the coordinator."""
+class TaskSearcher:
+    """A `Searcher` whose batches and searches are tasks, on at most `rows` rows."""
 
     coordinator: Coordinator
     scores: FamilyScores
     rules: Rules
+    rows: int
 
-    def with_score(self, score: Score) -> "Searcher":
-        return replace(self, scores=replace(self.scores, score=score))
+    @property
+    def seconds(self) -> float:
+        return self.scores.score.seconds(thinned(self.coordinator.table, self.rows))
 
-    def with_rules(self, **changes: Any) -> "Searcher":
+    def with_rules(self, **changes: Any) -> Self:
         return replace(self, rules=replace(self.rules, **changes))
 
     def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
@@ -113,17 +112,17 @@ class Searcher:
         if not families:
             return np.empty(0)
         tolls = [sum(self.rules.tolls(child, parents)) for child, *parents in families]
-        return self.coordinator.answer(self.scores, padded(families)) - tolls
+        return self._answer(self.scores, families) - tolls
 
     def run(
-        self, procedure: Procedure, parents: Parents, jobs: Sequence[Sequence[int]], turn: int
+        self, procedure: Procedure, parents: Parents, jobs: Sequence[Sequence[int]], turn: int = 0
     ) -> list[Changes]:
         """Run a procedure once for each job, all from `parents`. Each `turn` has its own luck."""
         candidates = self.scores.candidates
         masks = tuple(map(pack, parents, candidates))
         search = Search(procedure, self.scores, masks, self.rules)
         stamp = search.stamp(turn)
-        flips = self.coordinator.answer(search, padded([(*stamp, *job) for job in jobs]))
+        flips = self._answer(search, [(*stamp, *job) for job in jobs])
         return [
             {
                 child: tuple(unpack(masks[child] ^ int(each[child]), candidates[child]))
@@ -131,3 +130,7 @@ class Searcher:
             }
             for each in flips
         ]
+
+    def _answer(self, quantity: Quantity, requests: Sequence[Sequence[int]]) -> Floats:
+        limited = on_rows(quantity, self.coordinator.table, self.rows)
+        return self.coordinator.answer(limited, padded(requests))

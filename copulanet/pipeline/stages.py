@@ -27,6 +27,7 @@ class Outcome:
     )  # What measures the strength of its edges.
     skeleton: Skeleton | None = None
     notes: Sequence[str] = ()
+    rows: int | None = None  # How many it used, if not all.
 
 
 class Method(Protocol):

@@ -1,63 +1,170 @@
-"""Checking a scored graph with an independence test.
+"""Guarding a flexible score against its own misfit, with an independence test.
 
-No model fits a family exactly. What it misses grows with the rows, while a penalty grows with their
-logarithm, so any score ends up adding arcs that only patch misfit. A calibrated test does not. So
-the search charges each arc a toll in proportion to the dependence in the table, and the test then
-corrects it both ways: a weak arc that it confirms goes free, and an arc that it refutes is vetoed.
+No model fits a family exactly. What it misses grows with the rows, and a penalty only with their
+logarithm, so any score ends up adding arcs that merely patch misfit. A calibrated test does not.
+So each edge pays a toll in proportion to the dependence in the table, and the test then corrects
+the graph both ways: an edge that it refutes is vetoed, and a weak one that it confirms goes free.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import comb
 
 import networkx as nx
-import numpy as np
 
+from copulanet.arrays import Floats
 from copulanet.measures.requests import ask_ragged
-from copulanet.search.patches import Changes, Parents, as_dag
+from copulanet.search.patches import Changes, Parents, as_dag, gains, merge, split
 from copulanet.search.pc import BatchTest, conditioning_sets, p_values
+from copulanet.search.regions import improve, order_climb, order_growth, order_restart, regions
 from copulanet.search.rules import Pair, pair
+from copulanet.search.searcher import Searcher
 
-A = dict(false=0.01, refute=0.05, sets=6, size=2, toll=0.02, rounds=4)
-MAX_GIVEN = 8
+TOLL = 0.02  # Of the mean score of a family.
+SIGNIFICANCE = 0.01
+SUSPICIOUS = 0.05  # An edge with a p-value above this is tried without.
 
-
-def confirmed_pairs(parents: Parents, proposals: Sequence[Changes], test: BatchTest) -> set[Pair]:
-    """The proposed parents on which a child still depends, given those that it has."""
-    questions = [
-        (*pair(new, child), *parents[child][:MAX_GIVEN])
-        for changes in proposals
-        for child, proposed in changes.items()
-        for new in proposed
-        if new not in parents[child]
-    ]
-    significance = A["false"] / comb(len(parents), 2)
-    answers = ask_ragged(lambda batch: p_values(test, batch), questions)
-    return {(x, y) for (x, y, *_), p in zip(questions, answers, strict=True) if p < significance}
+_ROUNDS = 4
+_SETS_OF_EACH_SIZE = 6
+_MAX_GIVEN = 8
 
 
-def refuted_pairs(parents: Parents, exempt: set[Pair], test: BatchTest) -> set[Pair]:
-    """The edges of triangles whose ends some neighbours separate. A patch nearly always makes one."""
-    skeleton = nx.Graph(as_dag(parents))
-    questions = [
-        (*pair(parent, child), *given)
-        for child, each in enumerate(parents)
-        for parent in each
-        if pair(parent, child) not in exempt and nx.common_neighbors(skeleton, parent, child)
-        for given in _likely_separators(skeleton, parents, parent, child)
-    ]
-    answers = ask_ragged(lambda batch: p_values(test, batch), questions)
-    return {(x, y) for (x, y, *_), p in zip(questions, answers, strict=True) if p > A["refute"]}
+def with_toll(searcher: Searcher, parents: Parents) -> Searcher:
+    """Set the toll from a graph that is roughly right."""
+    families = [(child, *each) for child, each in enumerate(parents) if each]
+    scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)
+    return searcher.with_rules(toll=round(TOLL * max(scores.sum(), 0) / max(len(scores), 1), 1))
+
+
+class Audit:
+    """Corrects graphs. `quick` is `test` on no more rows than it takes to raise a suspicion."""
+
+    def __init__(self, test: BatchTest, quick: BatchTest) -> None:
+        self._test, self._quick = test, quick
+        self._examined: set[Pair] = set()
+
+    def correct(self, searcher: Searcher, parents: Parents) -> tuple[Searcher, Parents]:
+        """The corrected graph, and a searcher whose rules hold the verdicts."""
+        for _ in range(_ROUNDS):
+            before = parents
+            searcher, parents = self._veto(searcher, parents)
+            if confirmed := self._confirmed(searcher, parents):
+                rules = searcher.rules
+                searcher = searcher.with_rules(
+                    exempt=rules.exempt | confirmed, vetoed=rules.vetoed - confirmed
+                )
+                parents = improve(searcher, parents, order_climb, _ends(confirmed))
+            if parents == before:
+                break
+        return searcher, parents
+
+    def _veto(self, searcher: Searcher, parents: Parents) -> tuple[Searcher, Parents]:
+        """Search harder around each suspect edge. If it stays, try the best graph without it."""
+        suspects = self._suspects(searcher, parents)
+        parents = improve(searcher, parents, order_restart, _ends(suspects))
+        if suspects := suspects & _edges(enumerate(parents)):
+            vetoed = searcher.rules.vetoed
+            trial = searcher.with_rules(vetoed=vetoed | suspects)
+            proposals = trial.run(order_climb, parents, sorted(suspects))
+            patches = [patch for changes in proposals for patch in split(parents, changes)]
+            parents = merge(parents, self._simpler(parents, patches), trial.score).parents
+            searcher = searcher.with_rules(vetoed=vetoed | (suspects - _edges(enumerate(parents))))
+        return searcher, parents
+
+    def _suspects(self, searcher: Searcher, parents: Parents) -> set[Pair]:
+        """The edges of triangles whose ends some neighbours separate. A patch mostly makes one."""
+        skeleton, rules = nx.Graph(as_dag(parents)), searcher.rules
+        questions = [
+            (*pair(parent, child), *given)
+            for child, each in enumerate(parents)
+            for parent in each
+            if pair(parent, child) not in self._examined
+            and pair(parent, child) not in rules.exempt
+            and not rules.is_required(parent, child)
+            and nx.common_neighbors(skeleton, parent, child)
+            for given in _likely_separators(skeleton, parents, parent, child)
+        ]
+        self._examined.update((x, y) for x, y, *_ in questions)
+        chances = _ask(self._quick, questions)
+        return {(x, y) for (x, y, *_), p in zip(questions, chances, strict=True) if p > SUSPICIOUS}
+
+    def _simpler(self, parents: Parents, patches: Sequence[Changes]) -> list[Changes]:
+        """The patches that leave fewer edges, and whose new independences the test accepts.
+
+        Effects that cancel can make a true edge look suspect. Given its family, it fails here.
+        """
+        questions: dict[tuple[int, ...], list[int]] = {}
+        for number, patch in enumerate(patches):
+            old, new = _edges((j, parents[j]) for j in patch), _edges(patch.items())
+            patched = tuple(patch.get(child, each) for child, each in enumerate(parents))
+            for x, y in sorted(old - new) if len(new) < len(old) else ():
+                later = x if y in _ancestors(patched, [x]) else y
+                questions.setdefault((x, y, *patched[later][:_MAX_GIVEN]), []).append(number)
+        lowest: dict[int, float] = {}
+        for numbers, p in zip(questions.values(), _ask(self._test, [*questions]), strict=True):
+            lowest |= {number: min(p, lowest.get(number, 1)) for number in numbers}
+        return [patches[number] for number, p in lowest.items() if p > SIGNIFICANCE]
+
+    def _confirmed(self, searcher: Searcher, parents: Parents) -> set[Pair]:
+        """The arcs that only a toll or a veto keeps out, and that are no patches.
+
+        A new parent that shares no ancestor with the others says nothing about them, so it cannot
+        patch their misfit. Any other must gain a tenth of the toll, and pass the test.
+        """
+        free = searcher.with_rules(toll=0.0, vetoed=frozenset())
+        proposals = free.run(order_growth, parents, regions(free, parents, range(len(parents))))
+        arcs = [
+            (new, child)
+            for changes in proposals
+            for child, proposed in changes.items()
+            for new in proposed
+            if new not in parents[child] and pair(new, child) not in searcher.rules.exempt
+        ]
+        grown = [{child: tuple(sorted((*parents[child], new)))} for new, child in arcs]
+        confirmed, questions = set(), []
+        for (new, child), gain in zip(arcs, gains(parents, grown, free.score), strict=True):
+            if gain > 0 and _ancestors(parents, [new]).isdisjoint(
+                _ancestors(parents, parents[child])
+            ):
+                confirmed.add(pair(new, child))
+            elif gain > searcher.rules.toll / 10:
+                questions.append((*pair(new, child), *parents[child][:_MAX_GIVEN]))
+        level, chances = SIGNIFICANCE / comb(len(parents), 2), _ask(self._test, questions)
+        return confirmed | {
+            (x, y) for (x, y, *_), p in zip(questions, chances, strict=True) if p < level
+        }
 
 
 def _likely_separators(
     skeleton: nx.Graph, parents: Parents, parent: int, child: int
 ) -> Iterator[tuple[int, ...]]:
-    yield tuple(other for other in parents[child] if other != parent)[:MAX_GIVEN]
+    """The child's other parents, then small sets of neighbours, those that the ends share first."""
+    yield tuple(other for other in parents[child] if other != parent)[:_MAX_GIVEN]
     shared = nx.common_neighbors(skeleton, parent, child)
-    sides = [
+    near_parent, near_child = (
         sorted(set(skeleton[end]) - {parent, child}, key=lambda z: (z not in shared, z))
         for end in (parent, child)
-    ]
-    for size in range(A["size"] + 1):
-        yield from islice(conditioning_sets(*sides, size), A["sets"])
+    )
+    for size in range(3):
+        yield from islice(conditioning_sets(near_parent, near_child, size), _SETS_OF_EACH_SIZE)
+
+
+def _ask(test: BatchTest, questions: Sequence[Sequence[int]]) -> Floats:
+    return ask_ragged(lambda batch: p_values(test, batch), questions)
+
+
+def _ancestors(parents: Parents, variables: Iterable[int]) -> set[int]:
+    """The variables and all that lead to them."""
+    found, frontier = set(variables), list(variables)
+    for variable in frontier:
+        frontier += [parent for parent in parents[variable] if parent not in found]
+        found.update(parents[variable])
+    return found
+
+
+def _edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:
+    return {pair(parent, child) for child, parents in families for parent in parents}
+
+
+def _ends(edges: Iterable[Pair]) -> list[int]:
+    return sorted({end for edge in edges for end in edge})

@@ -12,9 +12,8 @@ from copulanet.measures.requests import PAD
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates
 
 # How many columns each pass lists, and how many of those the next pass takes as given.
-PASSES = [(6, 2), (3, 2), (3, 2), (3, 0)]
-# The mean strength of an independent column. Weaker ones are never listed.
-CHANCE = [12]
+PASSES = (6, 2), (3, 2), (3, 2), (3, 0)
+CHANCE = 12  # A strength that one independent column in five reaches. Weaker ones are not listed.
 
 
 def screen_candidates(
@@ -29,7 +28,7 @@ def screen_candidates(
     questions = np.arange(width)[:, None]
     for listed, kept in PASSES:
         columns, strengths = np.hsplit(strongest(questions), 2)
-        columns = np.where(strengths > CHANCE[0], columns, PAD).astype(int)
+        columns = np.where(strengths > CHANCE, columns, PAD).astype(int)
         for child, row in enumerate(columns[:, :listed].tolist()):
             for place, other in enumerate(row):
                 if other != PAD:

@@ -9,18 +9,17 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from copulanet.search.families import Families, Family, unpack
-from copulanet.search.rules import TOLERANCE, Rules
+from copulanet.search.rules import TOLERANCE
 
 _TRIES = 2  # Promising parents that may disappoint before a family stops growing.
+_KICKED = 4, 20  # The fewest and the most variables that a kick moves.
 
 
 class Order:
     """An order, as a real number for each variable's place, and the family that each then has."""
 
-    def __init__(
-        self, families: Families, masks: Sequence[int], rules: Rules, rng: Random, region
-    ) -> None:
-        self._families, self._rules, self._rng = families, rules, rng
+    def __init__(self, families: Families, masks: Sequence[int], rng: Random) -> None:
+        self._families, self._rules, self._rng = families, families.rules, rng
         self.masks = list(masks)
         self.gain = 0.0
         self._places = _random_places(families, masks, rng)
@@ -49,12 +48,13 @@ class Order:
             waiting.update(dict.fromkeys(self._move(variable)))
 
     def kick(self, variable: int) -> None:
-        """Shuffle the places of a variable and its neighbours, and climb. Undo it if that loses."""
-        group = sorted([variable, *self.neighbours(variable)], key=self._places.__getitem__)
-        places = [self._places[member] for member in group]
-        if self._rng.random() < 0.5:
-            group.reverse()
-        else:
+        """Reorder a ball of the graph around a variable, and climb. Undo it if that loses."""
+        size = round(_KICKED[0] * (_KICKED[1] / _KICKED[0]) ** self._rng.random())
+        group = self._ball(variable, size)
+        places = sorted(self._places[member] for member in group)
+        if self._rng.random() < 0.4:
+            group.sort(key=self._places.__getitem__, reverse=True)
+        elif self._rng.random() < 0.5:
             self._rng.shuffle(group)
         before, self._undo = self.gain, {}
         for member, place in zip(group, places, strict=True):
@@ -68,6 +68,15 @@ class Order:
         for member, (place, mask) in self._undo.items():
             self._places[member], self.masks[member] = place, mask
         self.gain = before
+
+    def _ball(self, centre: int, size: int) -> list[int]:
+        """The variables nearest to `centre` in the graph, nearest first."""
+        ball = [centre]
+        for member in ball:
+            if len(ball) < size:
+                new = [other for other in self.neighbours(member) if other not in ball]
+                ball += self._rng.sample(new, len(new))
+        return ball[:size]
 
     def _move(self, variable: int) -> list[int]:
         places, home = self._places, self._places[variable]

@@ -1,6 +1,6 @@
 """An order search in rounds, each of which works on several regions of the graph at once."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 import networkx as nx
@@ -8,76 +8,87 @@ import numpy as np
 
 from copulanet.search.families import Families
 from copulanet.search.order import Order
-from copulanet.search.patches import BatchScore, Changes, Parents, as_dag, merge
-from copulanet.search.rules import Rules
+from copulanet.search.patches import Parents, as_dag, merge
+from copulanet.search.searcher import Procedure, Searcher
 
-# The number of regions follows the graph alone, so that no result depends on the number of workers.
-G = dict(size=20, most=64)
-
-# Search each region from one graph, in the round with this number.
-RunRegions = Callable[
-    [Callable[..., list[int]], Parents, Sequence[Sequence[int]], int], list[Changes]
-]
+# The number of regions follows the table alone, so no result depends on the number of workers.
+_MOST_REGIONS = 64
+_REGION_SIZES = 6, 40
+_REGION_SECONDS = 0.025  # For scoring one family of each variable.
+_IDLE_KICKS = 0.2  # The share of variables outside triangles that a restart kicks all the same.
 
 
 def order_growth(
-    families: Families, masks: Sequence[int], rules: Rules, region: Sequence[int], rng: Random
+    families: Families, masks: Sequence[int], region: Sequence[int], rng: Random
 ) -> list[int]:
-    """In an order that suits the graph, let the region's variables pick their parents again."""
-    order = Order(families, masks, rules, Random(0), region)
+    """Let the region's variables pick their parents again, in an order that all regions share."""
+    order = Order(families, masks, Random(0))
     order.refresh(region)
+    return order.masks
+
+
+def order_update(
+    families: Families, masks: Sequence[int], region: Sequence[int], rng: Random
+) -> list[int]:
+    """Let the region's variables pick their parents again, and move those near a change."""
+    order = Order(families, masks, rng)
+    order.climb(order.refresh(region))
     return order.masks
 
 
 def order_climb(
-    families: Families, masks: Sequence[int], rules: Rules, region: Sequence[int], rng: Random
+    families: Families, masks: Sequence[int], region: Sequence[int], rng: Random
 ) -> list[int]:
-    """From a random order that suits the graph, move the region's variables while that gains."""
-    order = Order(families, masks, rules, rng, region)
-    order.refresh(region)
-    order.climb(rng.sample(region, len(region)))
-    return order.masks
+    """Move each of the region's variables, and those near a change, for as long as that gains."""
+    return _climbed(families, masks, region, rng).masks
 
 
 def order_restart(
-    families: Families, masks: Sequence[int], rules: Rules, region: Sequence[int], rng: Random
+    families: Families, masks: Sequence[int], region: Sequence[int], rng: Random
 ) -> list[int]:
-    """Climb, then shake the order around each triangle: a wrong order makes them, to explain itself."""
-    order = Order(families, masks, rules, rng, region)
-    variables = rng.sample(region, len(region))
-    order.refresh(region)
-    order.climb(variables)
-    for variable in variables:
+    """Climb, then kick around each triangle: a wrong order needs them to explain the data."""
+    order = _climbed(families, masks, region, rng)
+    for variable in rng.sample(region, len(region)):
         around = set(order.neighbours(variable))
-        if any(around.intersection(order.neighbours(other)) for other in around):
+        in_triangle = any(around.intersection(order.neighbours(other)) for other in around)
+        if in_triangle or (len(around) > 1 and rng.random() < _IDLE_KICKS):
             order.kick(variable)
     return order.masks
 
 
+def _climbed(families: Families, masks: Sequence[int], region: Sequence[int], rng: Random) -> Order:
+    order = Order(families, masks, rng)
+    order.refresh(region)
+    order.climb(rng.sample(region, len(region)))
+    return order
+
+
 def improve(
+    searcher: Searcher,
     parents: Parents,
-    run: RunRegions,
-    score: BatchScore,
-    procedure,
-    patience: int,
+    procedure: Procedure,
     variables: Iterable[int] | None = None,
+    patience: int = 1,
 ) -> Parents:
-    """Search until each variable has gone `patience` rounds with no gain near it."""
+    """Run a procedure until each variable has gone `patience` rounds with no gain near it."""
     left = dict.fromkeys(range(len(parents)) if variables is None else variables, patience)
     turn = 0
     while left:
-        regions = regions_of(parents, left, Random(turn))
-        merged = merge(parents, run(procedure, parents, regions, turn), score)
+        proposals = searcher.run(procedure, parents, regions(searcher, parents, left, turn), turn)
+        merged = merge(parents, proposals, searcher.score)
         left = {variable: rounds - 1 for variable, rounds in left.items() if rounds > 1}
         left |= dict.fromkeys(merged.stirred, patience)
         parents, turn = merged.parents, turn + 1
     return parents
 
 
-def regions_of(parents: Parents, variables: Iterable[int], rng: Random) -> list[list[int]]:
+def regions(
+    searcher: Searcher, parents: Parents, variables: Iterable[int], turn: int = 0
+) -> list[list[int]]:
     """Cut the variables into runs of a walk over the graph, so that neighbours tend to share one."""
-    skeleton, chosen = nx.Graph(as_dag(parents)), set(variables)
-    skeleton.add_edges_from((-1, start) for start in rng.sample(sorted(chosen), len(chosen)))
-    walk = [variable for variable in nx.dfs_preorder_nodes(skeleton, -1) if variable in chosen]
-    count = min(-(-len(walk) // G["size"]), G["most"])
+    skeleton, chosen, root = nx.Graph(as_dag(parents)), set(variables), -1
+    skeleton.add_edges_from((root, j) for j in Random(turn).sample(sorted(chosen), len(chosen)))
+    walk = [variable for variable in nx.dfs_preorder_nodes(skeleton, root) if variable in chosen]
+    size = int(np.clip(_REGION_SECONDS / searcher.seconds, *_REGION_SIZES))
+    count = min(-(-len(walk) // size), _MOST_REGIONS)
     return [region.tolist() for region in np.array_split(walk, count)]

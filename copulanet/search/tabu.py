@@ -4,7 +4,6 @@ A move adds, drops or reverses one arc, so it changes one or two families, and o
 those are scored again.
 """
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from math import inf
 from random import Random
@@ -12,44 +11,58 @@ from random import Random
 import numpy as np
 
 from copulanet.search.families import Families
-from copulanet.search.rules import TOLERANCE, Rules
+from copulanet.search.rules import TOLERANCE, Pair, pair
 
-TENURE = 10  # For this many moves, the edge that a move touched is left alone.
+# The edge that a move touched is left alone for at most this many moves. The number is drawn each
+# time, since with a fixed one a climb can go round the same few graphs until its patience ends.
+MAX_TENURE = 20
 PATIENCE = 30  # Moves without a new best graph, after which a climb ends.
 
 Move = tuple[tuple[int, int], ...]  # The arcs (parent, child) that it toggles.
 
 
 def tabu_restart(
-    families: Families, masks: Sequence[int], rules: Rules, shaken: Sequence[int], rng: Random
+    families: Families, masks: Sequence[int], shaken: Sequence[int], rng: Random
 ) -> list[int]:
-    """Reverse or drop an arc into each of the `shaken` variables, then climb."""
-    graph = _Graph(families, masks, rules)
-    for child in shaken:
-        if parents := graph.families[child].parents:
-            arc = rng.choice(parents), child
-            for move in filter(graph.permits, [(arc, arc[::-1]), (arc,)]):
-                graph.apply(move)
-                break
-    tabu: deque[frozenset[int]] = deque(maxlen=min(TENURE, len(masks) // 2))
-    best, best_gain, waited = graph.masks(), graph.gain, 0
-    while waited < PATIENCE:
-        allowed = (move for move in graph.moves() if frozenset(move[0]) not in tabu)
+    """Shake some variables, then climb."""
+    graph = _Graph(families, masks)
+    for variable in shaken:
+        _shake(graph, variable, rng)
+    # On a few variables, about a third of the pairs stay free to move.
+    longest = min(MAX_TENURE, 1 + len(masks) * (len(masks) - 1) // 3)
+    tabu_until: dict[Pair, int] = {}
+    best, best_gain, best_step, step = graph.masks(), graph.gain, 0, 0
+    while step < best_step + PATIENCE:
+        allowed = (move for move in graph.moves() if tabu_until.get(pair(*move[0]), 0) <= step)
         if not (move := next(filter(graph.permits, allowed), ())):
             break
         graph.apply(move)
-        tabu.append(frozenset(move[0]))
-        waited += 1
+        step += 1
+        tabu_until[pair(*move[0])] = step + rng.randint(1, longest)
         if graph.gain > best_gain + TOLERANCE:
-            best, best_gain, waited = graph.masks(), graph.gain, 0
+            best, best_gain, best_step = graph.masks(), graph.gain, step
     return best
+
+
+def _shake(graph: "_Graph", variable: int, rng: Random) -> None:
+    """Reverse, or else drop, all the arcs into a variable or all those out of it.
+
+    A single reversed arc is mostly put back by the next move.
+    """
+    if rng.random() < 0.5:
+        arcs = [(parent, variable) for parent in graph.families[variable].parents]
+    else:
+        arcs = [(variable, each.child) for each in graph.families if variable in each.parents]
+    for arc in arcs:
+        if move := next(filter(graph.permits, [(arc, arc[::-1]), (arc,)]), ()):
+            graph.apply(move)
 
 
 class _Graph:
     """A DAG, with what toggling each possible arc would gain."""
 
-    def __init__(self, families: Families, masks: Sequence[int], rules: Rules) -> None:
-        self._known, self._rules = families, rules
+    def __init__(self, families: Families, masks: Sequence[int]) -> None:
+        self._known, self._rules = families, families.rules
         self.families = [families.get(child, mask) for child, mask in enumerate(masks)]
         self.gain = 0.0
         self._arcs = [(j, child) for child, each in enumerate(families.candidates) for j in each]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
+from copulanet.measures.memory import remembered
 from copulanet.measures.requests import unpadded
 from copulanet.measures.scores.flexible.arithmetic import add_cross_products
-from copulanet.measures.scores.flexible.features import Features, table_features, usable_rows
-from copulanet.measures.scores.memory import remembered
+from copulanet.measures.scores.flexible.features import Features, table_features
 from copulanet.tables.ranks import RankedTable
 
 LISTED = 16
@@ -25,7 +25,7 @@ class Associations:
     identity = "1"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
-        return np.full(len(requests), 1e-4 + 4e-10 * table.width * usable_rows(table).rows)
+        return np.full(len(requests), 1e-4 + 4e-10 * table.width * table.rows)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         low = remembered(table, "low features", lambda: _low_features(table_features(table)))

@@ -24,15 +24,8 @@ class Score(Protocol):
     def identity(self) -> str:
         """Its name, version and settings. Raise the version whenever a change alters a score."""
 
-    @property
-    def sketch(self) -> "Score | None":
-        """A quicker score, on which a search may come near its answer first."""
-
     def seconds(self, table: RankedTable) -> float:
         """The rough cost of one family."""
-
-    def notes(self, table: RankedTable) -> list[str]:
-        """What the user should know about how it treats this table."""
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
         """A function that scores families. No answer may depend on what was asked before."""

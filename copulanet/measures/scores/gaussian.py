@@ -21,13 +21,9 @@ class CopulaBic:
     """m I(child; parents) under the Gaussian copula, less log(m) / 2 for each parent."""
 
     identity = "cbic 1"
-    sketch = None
 
     def seconds(self, table: RankedTable) -> float:
         return 1e-5
-
-    def notes(self, table: RankedTable) -> list[str]:
-        return []
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
         scores = np.full(table.levels.shape, np.nan)
@@ -49,17 +45,12 @@ class Bge:
     correlation: Floats
     rows: float
 
-    sketch = None
-
     @cached_property
     def identity(self) -> str:
         return f"bge 1 {self.rows} {blake2b(self.correlation.tobytes()).hexdigest()}"
 
     def seconds(self, table: RankedTable) -> float:
         return 1e-5
-
-    def notes(self, table: RankedTable) -> list[str]:
-        return []
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
         m, t = self.rows, 0.5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import kernel, subroutine
 from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
 from copulanet.measures.scores.flexible.catalogue import BEND_COST
 from copulanet.measures.scores.flexible.features import Features
@@ -92,18 +92,18 @@ def fit_additive(
     return score, prospects, left
 
 
-@kernel
+@subroutine
 def _cost(order: int, price: float) -> float:
     return price + BEND_COST * (order > 0) + 1e9 * (order > 1000)
 
 
-@kernel
+@subroutine
 def _gain(covariance: float, left: float, variance: float, rows: int) -> float:
     explained = min(covariance * covariance / (left * variance), 1.0)
     return rows * explained / (2 - explained)  # Close to -rows log(1 - explained) / 2.
 
 
-@kernel
+@subroutine
 def _absorb(
     gram: Floats, chosen: int, directions: Floats, left: Floats, covariances: Floats
 ) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Floats
-from copulanet.compiled import kernel
+from copulanet.compiled import kernel, subroutine
 
 _LN2 = f32(np.log(2))
 _LOG2E = f32(1 / np.log(2))
@@ -16,7 +16,7 @@ _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 _TILE = 1024  # Rows summed in single precision before they are added in double.
 
 
-@kernel
+@subroutine
 def exp(x: f32) -> f32:
     """e to the x, within 3e-6 of its value, for x clipped to -60 and 60."""
     x = min(max(x, f32(-60)), f32(60))
@@ -27,7 +27,7 @@ def exp(x: f32) -> f32:
     return (f32(1) + r * (f32(1) + r * (f32(0.5) + r * series))) * power
 
 
-@kernel
+@subroutine
 def log(x: f32) -> f32:
     """The natural logarithm of a positive number, from the series of artanh."""
     bits = f32(x).view(np.int32)
@@ -38,7 +38,7 @@ def log(x: f32) -> f32:
     return f32(twos) * _LN2 + s * series
 
 
-@kernel
+@subroutine
 def dot(x: Floats, y: Floats) -> float:
     total = f32(0)
     for i in range(len(x)):
@@ -46,7 +46,7 @@ def dot(x: Floats, y: Floats) -> float:
     return np.float64(total)
 
 
-@kernel
+@subroutine
 def mean(x: Floats) -> float:
     total = f32(0)
     for i in range(len(x)):
@@ -82,7 +82,7 @@ def add_cross_products(left: Floats, right: Floats, length: int, lower: bool, su
                         sums[a + down, b + across] += block[4 * down + across]
 
 
-@kernel
+@subroutine
 def mirror_lower(square: Floats) -> None:
     for a in range(len(square)):
         for b in range(a):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible.features import GAP_ORDER, Features
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response
 from copulanet.measures.scores.flexible.terms import Regression, new_regression
@@ -29,7 +29,7 @@ class Workspace(NamedTuple):
     owners: Ints
 
 
-@kernel
+@subroutine
 def new_workspace(features: Features, parents: Ints, response: Response) -> Workspace:
     size, rows = PARENTS, response.rows
     for parent in parents:
@@ -52,7 +52,7 @@ def new_workspace(features: Features, parents: Ints, response: Response) -> Work
     return Workspace(values, orders, owners)
 
 
-@kernel
+@subroutine
 def _gather(source: Floats, rows: Ints, target: Floats) -> None:
     if len(source) == len(target):
         for i in range(len(target)):
@@ -62,19 +62,19 @@ def _gather(source: Floats, rows: Ints, target: Floats) -> None:
             target[i] = source[np.uintp(rows[i])]
 
 
-@kernel
+@subroutine
 def mean_terms(workspace: Workspace, price: float) -> Regression:
     """Every feature, then low products of two parents or of a parent and the fitted mean."""
     return _terms(workspace, price, price, 99, 2, 3)
 
 
-@kernel
+@subroutine
 def spread_terms(workspace: Workspace, price: float) -> Regression:
     """Low features, and products of two normal scores."""
     return _terms(workspace, price, price + BEND_COST, 3, 0, 0)
 
 
-@kernel
+@subroutine
 def _terms(
     workspace: Workspace,
     price: float,

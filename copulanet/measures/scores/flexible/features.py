@@ -1,6 +1,5 @@
 """How a column enters a family as a parent: a few orthonormal functions of its normal score."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,10 +8,9 @@ from numpy.polynomial.legendre import legvander
 from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.measures.scores.memory import remembered
+from copulanet.measures.memory import remembered
 from copulanet.tables.ranks import GAP, RankedTable
 
-MAX_ROWS, MAX_CELLS, MIN_ROW_LIMIT = 100_000, 20_000_000, 2_000
 DEGREE = 9
 MAX_CATEGORIES = 24
 GAP_ORDER = -1  # Marks the feature that says whether the cell is empty.
@@ -32,24 +30,8 @@ class Features(NamedTuple):
     starts: Ints
 
 
-def usable_rows(table: RankedTable) -> RankedTable:
-    """The table, or evenly spaced rows of it if it is past `MAX_ROWS` or `MAX_CELLS`."""
-    return remembered(table, "usable rows", lambda: _thinned(table))
-
-
-def row_limit(width: int) -> int:
-    return max(min(MAX_ROWS, MAX_CELLS // width), MIN_ROW_LIMIT)
-
-
-def _thinned(table: RankedTable) -> RankedTable:
-    limit = row_limit(table.width)
-    if table.rows <= limit:
-        return replace(table)  # A copy, as the memory of a table must not hold the table.
-    return table.on_rows(np.arange(limit) * table.rows // limit)
-
-
 def table_features(table: RankedTable) -> Features:
-    return remembered(table, "features", lambda: _features(usable_rows(table)))
+    return remembered(table, "features", lambda: _features(table))
 
 
 def _features(table: RankedTable) -> Features:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible import noise
 from copulanet.measures.scores.flexible.arithmetic import dot, exp, mean
 from copulanet.measures.scores.flexible.catalogue import (
@@ -59,7 +59,7 @@ class Fit(NamedTuple):
     spread_scores: Floats
 
 
-@kernel
+@subroutine
 def fit_response(workspace: Workspace, response: Response, price: float) -> Fit:
     """`price` is what a parameter costs, in nats."""
     values, rows = workspace.values, _new_rows(response)
@@ -116,7 +116,7 @@ def fit_response(workspace: Workspace, response: Response, price: float) -> Fit:
     return Fit(max(best, 0.0), evidence, mean_scores, spread_scores)
 
 
-@kernel
+@subroutine
 def _new_rows(response: Response) -> Rows:
     state = np.zeros((7, len(response.rows)), np.float32)
     for i in range(state.shape[1]):
@@ -126,7 +126,7 @@ def _new_rows(response: Response) -> Rows:
     return Rows(state[0], state[1], state[2], state[3], reach, derivatives)
 
 
-@kernel
+@subroutine
 def _linearise(
     rows: Rows, values: Floats, location: Regression, offered: Ints, is_mixed: bool
 ) -> Floats:
@@ -141,7 +141,7 @@ def _linearise(
     return weighted_gram(values, location.pairs, offered, BASIS, WORKING, roots)
 
 
-@kernel
+@subroutine
 def _update_residuals(
     rows: Rows, values: Floats, location: Regression, mix: Floats, response: Response
 ) -> None:
@@ -161,7 +161,7 @@ def _update_residuals(
             rows.reach[1, i] = half if level < top else _UNBOUNDED
 
 
-@kernel
+@subroutine
 def _count_stretch(stretch: Floats, levels: Ints, masses: Floats) -> None:
     """Weigh each inner interval by how much the likelihood gains from widening it."""
     for knot in range(len(masses)):
@@ -171,7 +171,7 @@ def _count_stretch(stretch: Floats, levels: Ints, masses: Floats) -> None:
             masses[level - 1] += stretch[i]
 
 
-@kernel
+@subroutine
 def _expand_fitted_mean(values: Floats, location: Regression) -> None:
     """Powers of the fitted mean let several parents act through one curve."""
     z, square, cube = values[FITTED], values[FITTED + 1], values[FITTED + 2]
@@ -191,7 +191,7 @@ def _expand_fitted_mean(values: Floats, location: Regression) -> None:
             cube[i] = square[i] * z[i] / np.sqrt(f32(1) + f32(0.25) * z[i] * z[i])
 
 
-@kernel
+@subroutine
 def _spread_scores(rows: Rows, robust: bool, scores: Floats) -> float:
     """Each row's centred derivative in the spread. Returns the mean curvature.
 
@@ -213,7 +213,7 @@ def _spread_scores(rows: Rows, robust: bool, scores: Floats) -> float:
     return (curvature if robust else dot(scores, scores)) / len(scores) + 1e-9
 
 
-@kernel
+@subroutine
 def _fit_spread(
     rows: Rows, values: Floats, scale: Regression, scores: Floats, curvature: float, coarse: bool
 ) -> bool:
@@ -245,7 +245,7 @@ def _fit_spread(
     return True
 
 
-@kernel
+@subroutine
 def _fit_noise(
     rows: Rows, mixture: Floats, was_mixed: bool, may_mix: bool, price: float
 ) -> tuple[float, bool]:
@@ -262,7 +262,7 @@ def _fit_noise(
     return noise.log_likelihood(noise.normal_law(), residuals, reach, derivatives), False
 
 
-@kernel
+@subroutine
 def _evidence(workspace: Workspace, location: Regression, scale: Regression) -> Floats:
     evidence = np.zeros(workspace.owners[-1] + 1)
     for regression in location, scale:

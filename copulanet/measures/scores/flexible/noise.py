@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Floats
-from copulanet.compiled import kernel
+from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible.arithmetic import exp, log
 
 MIXTURE_PARAMETERS = 6
@@ -29,14 +29,14 @@ class Derivatives(NamedTuple):
     stretch: Floats  # The derivative in the log of an interval's width. For an exact value, 1.
 
 
-@kernel
+@subroutine
 def normal_law() -> Floats:
     law = np.ones((1, 3))
     law[0, 1] = 0
     return law
 
 
-@kernel
+@subroutine
 def first_mixture() -> Floats:
     """A start from which two modes, a skew or heavy tails can each be reached."""
     law = np.empty((3, 3))
@@ -45,7 +45,7 @@ def first_mixture() -> Floats:
     return law
 
 
-@kernel
+@subroutine
 def non_normality(residuals: Floats) -> float:
     """About how many nats a better law would gain, from skewness and two measures of tails."""
     absolute = second = third = fourth = f32(0)
@@ -61,7 +61,7 @@ def non_normality(residuals: Floats) -> float:
     return rows * (skewness + max(kurtosis, peakedness))
 
 
-@kernel
+@subroutine
 def fit_mixture(law: Floats, normal: Derivatives, steps: int) -> None:
     """Improve a mixture by EM on a histogram of the residuals.
 
@@ -88,7 +88,7 @@ def fit_mixture(law: Floats, normal: Derivatives, steps: int) -> None:
             law[k, 2] = sqrt(max((second - first**2 / rows + 1) / (rows + 1), _NARROWEST**2))
 
 
-@kernel
+@subroutine
 def _histogram(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     bins, sums = np.empty(len(values), np.uint8), np.zeros((_BINS, 4), np.float32)
     for i in range(len(values)):
@@ -107,7 +107,7 @@ def _histogram(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]
     return moments[0], moments[1], moments[2]
 
 
-@kernel
+@subroutine
 def log_likelihood(law: Floats, residuals: Floats, reach: Floats, out: Derivatives) -> float:
     """The log-likelihood of exact residuals, less its constant, or of intervals around them.
 
@@ -140,7 +140,7 @@ def log_likelihood(law: Floats, residuals: Floats, reach: Floats, out: Derivativ
     return np.float64(total)
 
 
-@kernel
+@subroutine
 def _add_density(
     share: f32, centre: f32, precision: f32, residuals: Floats, likelihood: Floats, out: Derivatives
 ) -> None:
@@ -154,7 +154,7 @@ def _add_density(
         stretch[i] += density
 
 
-@kernel
+@subroutine
 def _add_probability(
     share: f32,
     centre: f32,
@@ -184,12 +184,12 @@ def _add_probability(
         stretch[i] += share * (at_a + at_b) * min(below[i], above[i]) * precision
 
 
-@kernel
+@subroutine
 def _normal_density(z: f32) -> f32:
     return _DENSITY_AT_0 * exp(f32(-0.5) * z * z)
 
 
-@kernel
+@subroutine
 def _upper_tail(z: f32, density: f32) -> f32:
     """The normal law's tail (Abramowitz and Stegun, 26.2.17)."""
     t = f32(1) / (f32(1) + f32(0.2316419) * abs(z))

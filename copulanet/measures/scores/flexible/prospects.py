@@ -14,7 +14,7 @@ from copulanet.measures.scores.flexible.features import Features
 from copulanet.measures.scores.flexible.fit import fit_response
 from copulanet.measures.scores.flexible.responses import Response
 
-_OPTIMISM = 0.7  # The share of its cost that a term is charged in an estimate.
+OPTIMISM = 0.7  # The share of its cost that a term is charged in an estimate.
 _MOST_PARTNERS = 4
 
 
@@ -61,5 +61,5 @@ def score_response(
             share = max(left[j], 1e-3) if k == 0 else max(left[j], 0.3)
             cost = price + BEND_COST * (order > 0 or k > 0)
             gain = dot(scores[k], feature) ** 2 / (sizes[k] * share)
-            gains[owner] += max(gain - _OPTIMISM * cost, 0.0)
+            gains[owner] += max(gain - OPTIMISM * cost, 0.0)
     return fit.score

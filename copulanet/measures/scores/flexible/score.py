@@ -1,95 +1,92 @@
 """The flexible score, and the additive score that sketches it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from math import inf, log
+from weakref import proxy
 
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.measures.scores.base import Candidates, Fit
+from copulanet.measures.memory import remembered
+from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.measures.scores.flexible.additive import Neighbourhood, fit_additive, neighbourhood
-from copulanet.measures.scores.flexible.features import table_features, usable_rows
-from copulanet.measures.scores.flexible.prospects import score_response
-from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, readings
-from copulanet.measures.scores.memory import remembered
+from copulanet.measures.scores.flexible.features import table_features
+from copulanet.measures.scores.flexible.prospects import OPTIMISM, score_response
+from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response, readings
 from copulanet.tables.ranks import RankedTable
 
-P = dict(price=0.4, arc=1.6, opt=0.7, doubt=10, cap=2000, rel=0.025, flex=0.25, free=1)
-_MEMORY = 64 * 2**20  # Bytes kept of children's responses.
+# The additive score misses so much that it would patch it with arcs. It counts no more rows.
+_SKETCH_ROWS = 2000
+_DOUBT = 10  # A parent is tried without if its terms add less than this many times an arc's cost.
+_RESPONSE_MEMORY = 64 * 2**20  # Bytes.
+_NEIGHBOURHOODS_KEPT = 2000
+_BITS = np.arange(MAX_CANDIDATES)
 
 
 def prices(table: RankedTable) -> tuple[float, float]:
     """What a parameter costs, and an arc, in nats. An arc pays for being one among many."""
-    return P["price"] * log(usable_rows(table).rows), P["arc"] * log(table.width)
+    return 0.4 * log(table.rows), 1.6 * log(max(table.width, 10))
 
 
-class AdditiveScore:
-    """The mean alone, as a sum of curves. It never looks at the rows again."""
-
-    identity = "additive 1"
-    sketch = None
-
-    def seconds(self, table: RankedTable) -> float:
-        return 2e-5
-
-    def notes(self, table: RankedTable) -> list[str]:
-        return []
-
-    def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
-        local, rows = _neighbourhoods(table, candidates), min(usable_rows(table).rows, P["cap"])
-        price, arc_cost = prices(table)
-
-        def fit(child: int, mask: int) -> tuple[float, Floats]:
-            score, prospects, _ = fit_additive(*local(child), mask, rows, price, arc_cost)
-            return score, prospects
-
-        return fit
-
-
+@dataclass(frozen=True)
 class FlexibleScore:
     """m times the information between a child and its parents, less a price for each part used."""
 
     identity = "flexible 1"
-    sketch = AdditiveScore()
 
     def seconds(self, table: RankedTable) -> float:
-        return 5e-5 + 2e-7 * usable_rows(table).rows
-
-    def notes(self, table: RankedTable) -> list[str]:
-        return []
+        return 5e-5 + 2e-7 * table.rows
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
         features, local = table_features(table), _neighbourhoods(table, candidates)
-        price, arc_cost = prices(table)
-        usable = usable_rows(table)
-        lists = [np.array(each, dtype=int) for each in candidates]
-        responses = lru_cache(_MEMORY // (4 * (TRANSFORM_TERMS + 2) * usable.rows))(
-            lambda child: readings(usable, child)
-        )
+        (price, arc_cost), lists = prices(table), [np.array(each, int) for each in candidates]
+        rows, borrowed = table.rows, proxy(table)  # What a table remembers must not hold it.
+
+        @lru_cache(_RESPONSE_MEMORY // (4 * (TRANSFORM_TERMS + 2) * rows))
+        def responses(child: int) -> list[list[Response]]:
+            return readings(borrowed, child)
 
         def fit(child: int, mask: int) -> tuple[float, Floats]:
-            around, size = local(child), mask.bit_count()
-            additive, _, left = fit_additive(*around, mask, usable.rows, price, arc_cost)
-            best, best_prospects = -inf, left
+            around, others = local(child), lists[child]
+            _, _, left = fit_additive(*around, mask, rows, price, arc_cost)
+            is_parent = mask >> _BITS[: len(others)] & 1
+            start = np.where(is_parent, _DOUBT * arc_cost, -OPTIMISM * arc_cost)
+            best, best_prospects = -inf, start
             for reading in responses(child):
-                score, prospects = 0.0, np.empty(len(lists[child]))
-                prospects.fill(-P["opt"] * arc_cost)
-                for response in reading:
+                score, prospects = 0.0, start.copy()
+                for each in reading:
                     score += score_response(
-                        features, response, lists[child], mask, price, around, left, prospects
+                        features, each, others, mask, price, around, left, prospects
                     )
                 if score > best:
                     best, best_prospects = score, prospects
-            for j in range(len(lists[child])):
-                if mask >> j & 1:
-                    best_prospects[j] += P["doubt"] * arc_cost
-            return (best - arc_cost * size if mask else 0.0), best_prospects
+            return best - arc_cost * mask.bit_count() if mask else 0.0, best_prospects
 
         return fit
 
 
+@dataclass(frozen=True)
+class AdditiveScore:
+    """The mean alone, as a sum of curves. A family costs the same whatever the number of rows."""
+
+    identity = "additive 1"
+
+    def seconds(self, table: RankedTable) -> float:
+        return 2e-5
+
+    def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
+        local, rows = _neighbourhoods(table, candidates), min(table.rows, _SKETCH_ROWS)
+        price, arc_cost = prices(table)
+        return lambda child, mask: fit_additive(*local(child), mask, rows, price, arc_cost)[:2]
+
+
 def _neighbourhoods(table: RankedTable, candidates: Candidates) -> Callable[[int], Neighbourhood]:
     features = table_features(table)
-    blocks = lru_cache(2000)(lambda child: neighbourhood(features, child, candidates[child]))
-    return remembered(table, "neighbourhoods", lambda: blocks, candidates)
+
+    @lru_cache(_NEIGHBOURHOODS_KEPT)
+    def around(child: int) -> Neighbourhood:
+        return neighbourhood(features, child, candidates[child])
+
+    return remembered(table, "neighbourhoods", lambda: around, candidates)

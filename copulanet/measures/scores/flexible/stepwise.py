@@ -8,14 +8,14 @@ from math import log1p
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible.terms import Regression
 
 _COLLINEAR = 1e-4  # A term with less of its size left unexplained by the others is not taken.
 _MAX_STEPS = 80
 
 
-@kernel
+@subroutine
 def sweep_active(gram: Floats, regression: Regression, offered: Ints) -> Floats:
     """Regress everything on the terms in use. Returns the least pivot that each term may have."""
     floors = np.empty(len(offered))
@@ -28,7 +28,7 @@ def sweep_active(gram: Floats, regression: Regression, offered: Ints) -> Floats:
     return floors
 
 
-@kernel
+@subroutine
 def choose_terms(
     gram: Floats, regression: Regression, offered: Ints, floors: Floats, mix: Floats, rows: int
 ) -> bool:
@@ -59,7 +59,7 @@ def choose_terms(
     return changed
 
 
-@kernel
+@subroutine
 def quadratic(gram: Floats, terms: int, mix: Floats) -> float:
     """The residual sum of squares of a mix of the responses."""
     total = 0.0
@@ -69,7 +69,7 @@ def quadratic(gram: Floats, terms: int, mix: Floats) -> float:
     return total
 
 
-@kernel
+@subroutine
 def _sweep(gram: Floats, pivot: int, sign: float) -> None:
     """Bring a term into the regression, or with sign -1 take it out."""
     row, inverse = gram[pivot].copy(), 1 / gram[pivot, pivot]

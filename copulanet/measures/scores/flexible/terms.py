@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Bools, Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
 
 _BLOCK = 1024
@@ -31,14 +31,14 @@ class Regression(NamedTuple):
     evidence: Floats
 
 
-@kernel
+@subroutine
 def new_regression(pairs: Ints, costs: Floats) -> Regression:
     active = np.zeros(len(costs), np.bool_)
     active[0] = True
     return Regression(pairs, costs, active, np.zeros(len(costs)), np.zeros(len(costs)))
 
 
-@kernel
+@subroutine
 def total_cost(regression: Regression) -> float:
     total = 0.0
     for t in range(len(regression.costs)):
@@ -46,7 +46,7 @@ def total_cost(regression: Regression) -> float:
     return total
 
 
-@kernel
+@subroutine
 def predict(regression: Regression, workspace: Floats, out: Floats) -> None:
     for i in range(len(out)):
         out[i] = 0
@@ -58,7 +58,7 @@ def predict(regression: Regression, workspace: Floats, out: Floats) -> None:
                 out[i] += coefficient * x[i] * y[i]
 
 
-@kernel
+@subroutine
 def score_test(scores: Floats, x: Floats, y: Floats) -> float:
     """The log-likelihood that the term x y would add, from each row's derivative (Rao's test)."""
     total, squares = f32(0), f32(1e-12)
@@ -69,7 +69,7 @@ def score_test(scores: Floats, x: Floats, y: Floats) -> float:
     return total * total / (2.0 * squares)
 
 
-@kernel
+@subroutine
 def offer_terms(regression: Regression, workspace: Floats, scores: Floats) -> tuple[Ints, float]:
     """The terms in use, then the most promising others; and the best one's gain over its cost."""
     pairs, costs, active = regression.pairs, regression.costs, regression.active
@@ -90,7 +90,7 @@ def offer_terms(regression: Regression, workspace: Floats, scores: Floats) -> tu
     return offered[:count], best
 
 
-@kernel
+@subroutine
 def _largest(values: Floats) -> int:
     best = 0
     for i in range(len(values)):
@@ -99,7 +99,7 @@ def _largest(values: Floats) -> int:
     return best
 
 
-@kernel
+@subroutine
 def weighted_gram(
     workspace: Floats, pairs: Ints, offered: Ints, first: int, last: int, roots: Floats
 ) -> Floats:

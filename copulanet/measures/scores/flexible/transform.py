@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Floats
-from copulanet.compiled import kernel
+from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible.arithmetic import log
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS
 from copulanet.measures.scores.flexible.stepwise import quadratic
@@ -20,7 +20,7 @@ _NEWTON_STEPS = 8
 _CLOSE_ENOUGH = 0.2  # Nats.
 
 
-@kernel
+@subroutine
 def fit_transform(
     gram: Floats, terms: int, slopes: Floats, masses: Floats, mix: Floats, size: int, cost: float
 ) -> int:
@@ -43,7 +43,7 @@ def fit_transform(
     return best_size
 
 
-@kernel
+@subroutine
 def derivative(slopes: Floats, mix: Floats) -> Floats:
     """The transform's slope at each knot."""
     values = np.zeros(slopes.shape[1])
@@ -53,7 +53,7 @@ def derivative(slopes: Floats, mix: Floats) -> Floats:
     return values
 
 
-@kernel
+@subroutine
 def log_jacobian(derivatives: Floats, masses: Floats) -> float:
     total, decreases = 0.0, False
     for knot in range(len(masses)):
@@ -62,7 +62,7 @@ def log_jacobian(derivatives: Floats, masses: Floats) -> float:
     return -inf if decreases else total
 
 
-@kernel
+@subroutine
 def _maximise(
     gram: Floats, terms: int, slopes: Floats, masses: Floats, mix: Floats, size: int
 ) -> float:
@@ -94,7 +94,7 @@ def _maximise(
     return value
 
 
-@kernel
+@subroutine
 def _newton_step(
     gram: Floats,
     terms: int,

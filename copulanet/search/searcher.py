@@ -1,0 +1,34 @@
+"""The seam between a score-based learner and wherever its families are scored."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any, Protocol, Self
+
+from copulanet.arrays import Floats
+from copulanet.search.families import Families
+from copulanet.search.patches import Changes, Parents
+from copulanet.search.rules import Rules
+
+# From a mask of parents for each child and some variables to work on, to new masks.
+Procedure = Callable[[Families, Sequence[int], Sequence[int], Random], list[int]]
+
+
+class Searcher(Protocol):
+    """One score, under some rules, asked in batches."""
+
+    @property
+    def rules(self) -> Rules: ...
+
+    @property
+    def seconds(self) -> float:
+        """The rough cost of scoring one family."""
+
+    def with_rules(self, **changes: Any) -> Self: ...
+
+    def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
+        """The score of each family (child, *parents), less its tolls."""
+
+    def run(
+        self, procedure: Procedure, parents: Parents, jobs: Sequence[Sequence[int]], turn: int = 0
+    ) -> list[Changes]:
+        """Run a procedure once for each job, all from `parents`. Each `turn` has its own luck."""
