@@ -117,7 +117,8 @@ def vote_on_triples(
             separators[x, y].add(tuple(given))
     margins = [_margin(middle, list(separators[x, y])) for x, middle, y in triples]
     order = np.argsort(-np.abs(margins), kind="stable")
-    return [Triple(*triples[i], collider=margins[i] > 0) for i in order]
+    verdicts = [Triple(*each, margin > 0) for each, margin in zip(triples, margins, strict=True)]
+    return [verdicts[i] for i in order]
 
 
 def _margin(middle: int, separators: Sequence[tuple[int, ...]]) -> float:

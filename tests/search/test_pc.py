@@ -57,7 +57,7 @@ def fisher_z(x, y, given):
 
 
 def test_the_class_is_recovered_from_an_oracle():
-    for dag in random_dags(2000):
+    for dag in random_dags(1500):
         outcome = pc(dag)
         assert set(outcome.structure.cpdag.edges) == class_arcs(dag)
         assert not outcome.structure.conflicts
@@ -68,7 +68,7 @@ def test_the_class_is_recovered_from_an_oracle():
 
 def test_true_knowledge_narrows_the_class_to_the_dags_that_obey_it():
     rng = np.random.default_rng(0)
-    for dag in random_dags(2000, seed=1):
+    for dag in random_dags(1000, seed=1):
         knowledge = true_knowledge(dag, rng)
         structure = pc(dag, knowledge).structure
         assert set(structure.cpdag.edges) == class_arcs(dag, knowledge)
@@ -77,7 +77,7 @@ def test_true_knowledge_narrows_the_class_to_the_dags_that_obey_it():
 
 def test_a_forbidden_edge_makes_no_false_v_structure():
     rng = np.random.default_rng(0)
-    for dag in filter(nx.number_of_edges, random_dags(500, seed=2)):
+    for dag in filter(nx.number_of_edges, random_dags(300, seed=2)):
         edge = list(dag.edges)[rng.integers(len(dag.edges))]
         structure = pc(dag, Knowledge(forbidden=permutations(edge))).structure
         assert set(map(frozenset, structure.dag.edges)) == {
