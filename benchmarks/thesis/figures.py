@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, StrMethodFormatter
+from PIL import Image
 
 # Okabe and Ito's colours, and a marker each, so that colour is never the only cue.
 STYLES = {
@@ -30,6 +31,9 @@ def draw_figures(runs: pd.DataFrame, folder: Path) -> list[Path]:
             against, title = "nodes", f"Random DAGs: {part['rows'].iloc[0]:,} rows"
         paths.append(folder / f"thesis-{against}.png")
         _figure(part, against, title).savefig(paths[-1], dpi=90)
+        with Image.open(paths[-1]) as image:  # With a palette it takes a third of the space.
+            small = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+        small.save(paths[-1], optimize=True)
     return paths
 
 
