@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Compile into the kernels that call it, which takes less time. From Python it runs as Python."""
+    """Compile into the kernels that call it, which is quicker. From Python it runs as Python."""
     return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
 
 

@@ -1,4 +1,4 @@
-"""The structure learners. `StructureLearner` describes the parameters and results that they share."""
+"""The structure learners. `StructureLearner` describes the parameters and results they share."""
 
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -20,9 +20,9 @@ class OrderSearch(StructureLearner):
     Parameters
     ----------
     score : {"flexible", "gaussian", "bge"}
-        `flexible` sees non-monotone effects, interactions and effects on the spread, and takes ties,
-        categories and gaps. `gaussian` is the BIC of the Gaussian copula, and `bge` the marginal
-        likelihood of a Gaussian network on the raw values.
+        `flexible` sees non-monotone effects, interactions and effects on the spread, and takes
+        ties, categories and gaps. `gaussian` is the BIC of the Gaussian copula, and `bge` the
+        marginal likelihood of a Gaussian network on the raw values.
     max_parents : int, default 12
 
     Examples

@@ -74,6 +74,11 @@ class Knowledge:
         tiers = [sorted(index[name] for name in tier if name in index) for tier in self.tiers]
         return Knowledge(required, forbidden, tiers)
 
+    def directions_only(self) -> "Knowledge":
+        """Less what forbids an edge altogether. A score must still see its dependence."""
+        forbidden = [(a, b) for a, b in self.forbidden if self.allows(b, a)]
+        return Knowledge(self.required, forbidden, self.tiers)
+
     def allowed_matrix(self, width: int) -> Bools:
         """`allows(a, b)` for all a and b below `width`, of knowledge that is `indexed`."""
         tiers = np.array([self._tier_of.get(j, np.nan) for j in range(width)])

@@ -72,5 +72,5 @@ def ask_ragged(ask: Callable[[Ints], Floats], questions: Sequence[Sequence[int]]
     answers = np.empty(len(questions))
     for length in np.unique(lengths):
         batch = np.flatnonzero(lengths == length)
-        answers[batch] = ask(np.array([questions[i] for i in batch]))
+        answers[batch] = ask(np.array([questions[i] for i in batch.tolist()]))
     return answers

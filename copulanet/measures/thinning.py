@@ -11,7 +11,7 @@ from copulanet.tables.ranks import RankedTable
 
 
 def thinned(table: RankedTable, rows: int) -> RankedTable:
-    """At most this many rows, evenly spaced. The order of a canonical table is as good as random."""
+    """At most this many rows, evenly spaced. A canonical table's order is as good as random."""
     if table.rows <= rows:
         return table
     chosen = np.arange(rows) * table.rows // rows

@@ -57,7 +57,7 @@ class Resamples:
         if len(varying) < 2:
             return nx.DiGraph()
         half = half.select(varying)
-        values = None if self.values is None else self.values[np.ix_(varying, rows)]
+        values = None if self.values is None else self.values[varying][:, rows]
         coordinator = Coordinator(half, InlineEngine(half))
         outcome = self.method.run(coordinator, self.knowledge.among(varying), values)
         return nx.relabel_nodes(outcome.structure.cpdag, dict(enumerate(varying)))

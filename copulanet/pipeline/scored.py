@@ -34,7 +34,7 @@ DEFAULT_MAX_PARENTS = 12
 MAX_ROWS, MAX_CELLS = 100_000, 20_000_000
 FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
 _UNSCREENED = 24  # The most columns among which the flexible score tries every pair.
-_PATIENCE = 3
+_PATIENCE = 4
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class _ScoredMethod(ABC):
         table, start = coordinator.table, self._required_parents(knowledge, coordinator.table.width)
         rows = _usable_rows(table) if self.score == "flexible" else table.rows
         score = self._choose_score(table, values)
-        scores = FamilyScores(score, self._candidates(coordinator, knowledge))
+        scores = FamilyScores(score, self._candidates(coordinator, knowledge.directions_only()))
         rules = Rules(tuple(knowledge.required), self.max_parents)
         parents = self._search(TaskSearcher(coordinator, scores, rules, rows), start)
         structure = classify(coordinator, as_dag(parents), knowledge)
@@ -162,7 +162,10 @@ class TabuMethod(_ScoredMethod):
         width, rng = len(parents), Random(searcher.coordinator.table.seed)
         jobs = [rng.choices(range(width), k=width // 2 + 3) for _ in range(self.restarts)]
         at_once = max(4, self.restarts // 8)
-        waves = [[[]], *(jobs[i : i + at_once] for i in range(0, len(jobs), at_once))]
+        waves: list[list[list[int]]] = [
+            [[]],
+            *(jobs[i : i + at_once] for i in range(0, len(jobs), at_once)),
+        ]
         for turn, wave in enumerate(waves):
             proposals = searcher.run(tabu_restart, parents, wave, turn)
             parents = merge(parents, proposals, searcher.score).parents

@@ -1,4 +1,4 @@
-"""Score-based searches as tasks: batches of family scores, and searches too serial to send singly."""
+"""Score-based searches as tasks: batches of family scores, and whole restarts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

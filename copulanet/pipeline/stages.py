@@ -58,14 +58,21 @@ def orient_and_propagate(
 
 
 def classify(coordinator: Coordinator, dag: nx.DiGraph, knowledge: Knowledge) -> Structure:
-    """Conclude a score-based search with its best DAG, read off its v-structures, and propagate."""
+    """Conclude a score-based search with its best DAG, read off its v-structures, and propagate.
+
+    Forbidden edges go only once the v-structures are read, as their absence is no evidence of one.
+    """
     coordinator.conclude(dag.copy)
     coordinator.conclude(partial(_read_v_structures, knowledge=knowledge))
-    return coordinator.conclude(partial(propagate, knowledge=knowledge, dag=dag))
+    member = dag if all(knowledge.allows(*arc) for arc in dag.edges) else None
+    return coordinator.conclude(partial(propagate, knowledge=knowledge, dag=member))
 
 
 def _read_v_structures(dag: nx.DiGraph, knowledge: Knowledge) -> Orientation:
-    return Orientation(pattern(dag, knowledge))
+    # With the nodes in this order, a DAG is chosen as near to this one as the class allows.
+    pdag = nx.empty_graph(nx.topological_sort(dag), create_using=nx.DiGraph)
+    pdag.add_edges_from(arc for arc in pattern(dag, knowledge).edges if knowledge.allows(*arc))
+    return Orientation(pdag)
 
 
 def cap_notes(skeleton: Skeleton, max_given: int) -> list[str]:

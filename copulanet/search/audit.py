@@ -9,6 +9,7 @@ the graph both ways: an edge that it refutes is vetoed, and a weak one that it c
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import comb
+from typing import TypeVar
 
 import networkx as nx
 
@@ -23,17 +24,20 @@ from copulanet.search.searcher import Searcher
 TOLL = 0.02  # Of the mean score of a family.
 SIGNIFICANCE = 0.01
 SUSPICIOUS = 0.05  # An edge with a p-value above this is tried without.
+CLEAR = 10  # Nats. The test can miss less than this, so its silence overrules no smaller loss.
 
 _ROUNDS = 4
 _SETS_OF_EACH_SIZE = 6
 _MAX_GIVEN = 8
 
+S = TypeVar("S", bound=Searcher)
 
-def with_toll(searcher: Searcher, parents: Parents) -> Searcher:
+
+def with_toll(searcher: S, parents: Parents) -> S:
     """Set the toll from a graph that is roughly right."""
     families = [(child, *each) for child, each in enumerate(parents) if each]
     scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)
-    return searcher.with_rules(toll=round(TOLL * max(scores.sum(), 0) / max(len(scores), 1), 1))
+    return searcher.with_rules(toll=round(max(TOLL * scores.sum() / max(len(scores), 1), 0), 1))
 
 
 class Audit:
@@ -43,7 +47,7 @@ class Audit:
         self._test, self._quick = test, quick
         self._examined: set[Pair] = set()
 
-    def correct(self, searcher: Searcher, parents: Parents) -> tuple[Searcher, Parents]:
+    def correct(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
         """The corrected graph, and a searcher whose rules hold the verdicts."""
         for _ in range(_ROUNDS):
             before = parents
@@ -58,7 +62,7 @@ class Audit:
                 break
         return searcher, parents
 
-    def _veto(self, searcher: Searcher, parents: Parents) -> tuple[Searcher, Parents]:
+    def _veto(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
         """Search harder around each suspect edge. If it stays, try the best graph without it."""
         suspects = self._suspects(searcher, parents)
         parents = improve(searcher, parents, order_restart, _ends(suspects))
@@ -67,6 +71,8 @@ class Audit:
             trial = searcher.with_rules(vetoed=vetoed | suspects)
             proposals = trial.run(order_climb, parents, sorted(suspects))
             patches = [patch for changes in proposals for patch in split(parents, changes)]
+            changes = gains(parents, patches, searcher.score)
+            patches = [p for p, gain in zip(patches, changes, strict=True) if not -CLEAR < gain < 0]
             parents = merge(parents, self._simpler(parents, patches), trial.score).parents
             searcher = searcher.with_rules(vetoed=vetoed | (suspects - _edges(enumerate(parents))))
         return searcher, parents

@@ -75,7 +75,7 @@ def _best_of_each(edge: Ints, explained: Floats) -> Ints:
 def judge_triples(skeleton: Skeleton, information: Corrected) -> list[Triple]:
     """The evidence for algorithm 5: each unshielded triple and its verdict, strongest first.
 
-    The middle is a collider if conditioning on it adds information, and it did not separate the ends.
+    The middle is a collider if it adds information between the ends, and did not separate them.
     """
     questions = [
         (x, y, *(z for z in skeleton.separating_set(x, y) if z != middle), middle)

@@ -85,7 +85,7 @@ def improve(
 def regions(
     searcher: Searcher, parents: Parents, variables: Iterable[int], turn: int = 0
 ) -> list[list[int]]:
-    """Cut the variables into runs of a walk over the graph, so that neighbours tend to share one."""
+    """Cut the variables into runs of a walk over the graph, so neighbours tend to share one."""
     skeleton, chosen, root = nx.Graph(as_dag(parents)), set(variables), -1
     skeleton.add_edges_from((root, j) for j in Random(turn).sample(sorted(chosen), len(chosen)))
     walk = [variable for variable in nx.dfs_preorder_nodes(skeleton, root) if variable in chosen]

@@ -59,7 +59,7 @@ def fit_additive(
 ) -> tuple[float, Floats, Floats]:
     """Score a family in its `Neighbourhood`, by forward selection among the parents' features.
 
-    Also returns the prospects, and the share of each feature that the chosen ones leave unexplained.
+    Also returns the prospects, and the share of each feature that those chosen leave unexplained.
     """
     size, child, score = len(owners), owners[-1], 0.0
     left, directions = np.empty(size, np.float32), np.empty((_MAX_TERMS, size), np.float32)

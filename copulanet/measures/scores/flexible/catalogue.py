@@ -22,7 +22,7 @@ BEND_COST = 1.5
 
 
 class Workspace(NamedTuple):
-    """For each row of `values`, its order and the position of its parent: -1 for the fitted mean."""
+    """For each row of `values`, its order and the position of its parent, or -1 if it has none."""
 
     values: Floats
     orders: Ints

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
 from copulanet.measures.memory import remembered
-from copulanet.tables.ranks import GAP, RankedTable
+from copulanet.tables.ranks import RankedTable
 
 DEGREE = 9
 MAX_CATEGORIES = 24
@@ -49,7 +49,7 @@ def rank_scores(rows: int) -> Floats:
 
 
 def bounded_polynomials(z: Floats, degree: int) -> Floats:
-    """Legendre polynomials 0 to `degree` of a squashed normal score, which stay calm in its tails."""
+    """Legendre polynomials 0 to `degree` of a squashed normal score: calm in its tails."""
     return legvander(2 * ndtr(z / 1.5) - 1, degree).T
 
 
@@ -61,7 +61,7 @@ def dominant_level(counts: Ints) -> int | None:
 
 
 def commonest_categories(counts: Ints) -> Ints:
-    """The categories that are told apart, commonest first. The last shares its place with the rest."""
+    """The categories that are told apart, commonest first. The last stands for the rest too."""
     return np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
 
 
@@ -77,7 +77,7 @@ def _level_features(table: RankedTable, variable: int) -> tuple[Floats, Ints]:
         orders = np.zeros(len(raw), dtype=int)
     else:
         raw, orders = _curves(counts)
-    return _orthonormal(raw, orders, counts, np.count_nonzero(table.levels[variable] == GAP))
+    return _orthonormal(raw, orders, counts, table.rows - int(counts.sum()))
 
 
 @lru_cache(2)

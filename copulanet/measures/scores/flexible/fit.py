@@ -46,7 +46,7 @@ class Rows(NamedTuple):
     spread: Floats
     precision: Floats  # exp(-spread)
     residuals: Floats  # raw × precision
-    reach: Floats  # For a coarse response, how far below and above the residual its interval goes.
+    reach: Floats  # For a coarse response, how far its interval goes below and above.
     derivatives: noise.Derivatives
 
 
@@ -210,7 +210,7 @@ def _spread_scores(rows: Rows, robust: bool, scores: Floats) -> float:
     centre = f32(mean(scores))
     for i in range(len(scores)):
         scores[i] -= centre
-    return (curvature if robust else dot(scores, scores)) / len(scores) + 1e-9
+    return (np.float64(curvature) if robust else dot(scores, scores)) / len(scores) + 1e-9
 
 
 @subroutine

@@ -58,14 +58,15 @@ def non_normality(residuals: Floats) -> float:
     skewness = (third / rows) ** 2 / variance**3 / 12
     kurtosis = (fourth / rows / variance**2 - 3) ** 2 / 48
     peakedness = (absolute / rows / sqrt(variance) - _MEAN_ABSOLUTE) ** 2 / 0.09
-    return rows * (skewness + max(kurtosis, peakedness))
+    return np.float64(rows * (skewness + max(kurtosis, peakedness)))
 
 
 @subroutine
 def fit_mixture(law: Floats, normal: Derivatives, steps: int) -> None:
     """Improve a mixture by EM on a histogram of the residuals.
 
-    Under the normal law, `pull` is a residual's mean given its interval, and 1 - `weight` its variance.
+    Under the normal law, `pull` is a residual's mean given its interval, and its variance is
+    1 - `weight`.
     """
     counts, means, variances = _histogram(normal.pull, normal.weight)
     claims, totals = np.empty((len(law), _BINS), np.float32), np.empty(_BINS, np.float32)
@@ -85,7 +86,7 @@ def fit_mixture(law: Floats, normal: Derivatives, steps: int) -> None:
                 rows, first = rows + share, first + share * means[b]
                 second += share * (means[b] * means[b] + variances[b])
             law[k, 0], law[k, 1] = (rows + 1) / (len(normal.pull) + len(law)), first / rows
-            law[k, 2] = sqrt(max((second - first**2 / rows + 1) / (rows + 1), _NARROWEST**2))
+            law[k, 2] = max(sqrt(abs(second - first**2 / rows + 1) / (rows + 1)), _NARROWEST)
 
 
 @subroutine
@@ -93,7 +94,7 @@ def _histogram(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]
     bins, sums = np.empty(len(values), np.uint8), np.zeros((_BINS, 4), np.float32)
     for i in range(len(values)):
         squashed = values[i] / (f32(2) + abs(values[i])) + f32(1)
-        bins[i] = min(np.uint8(squashed * f32(_BINS / 2)), _BINS - 1)
+        bins[i] = np.uint8(min(squashed * f32(_BINS / 2), f32(_BINS - 1)))
     for i in range(len(values)):
         b, value = bins[i], values[i]
         sums[b, 0] += f32(1)

@@ -26,8 +26,12 @@ _BITS = np.arange(MAX_CANDIDATES)
 
 
 def prices(table: RankedTable) -> tuple[float, float]:
-    """What a parameter costs, and an arc, in nats. An arc pays for being one among many."""
-    return 0.4 * log(table.rows), 1.6 * log(max(table.width, 10))
+    """What a parameter costs, and an arc, in nats.
+
+    On few rows a parameter overfits by more than its asymptotic law says. An arc pays for being one
+    among many.
+    """
+    return 0.4 * log(table.rows) + 80 / table.rows, 1.6 * log(max(table.width, 10))
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,10 @@ class FlexibleScore:
             best, best_prospects = -inf, start
             for reading in responses(child):
                 score, prospects = 0.0, start.copy()
+                dear = price + log(len(reading) or 1)  # More responses give chance more tries.
                 for each in reading:
                     score += score_response(
-                        features, each, others, mask, price, around, left, prospects
+                        features, each, others, mask, dear, around, left, prospects
                     )
                 if score > best:
                     best, best_prospects = score, prospects

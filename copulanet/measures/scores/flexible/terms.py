@@ -66,7 +66,7 @@ def score_test(scores: Floats, x: Floats, y: Floats) -> float:
         product = scores[i] * x[i] * y[i]
         total += product
         squares += product * product
-    return total * total / (2.0 * squares)
+    return np.float64(total * total / (f32(2) * squares))
 
 
 @subroutine
@@ -103,7 +103,7 @@ def _largest(values: Floats) -> int:
 def weighted_gram(
     workspace: Floats, pairs: Ints, offered: Ints, first: int, last: int, roots: Floats
 ) -> Floats:
-    """Products of the offered terms, then of workspace rows `first` to `last`, weighted by roots²."""
+    """Products of the offered terms, then of the rows `first` to `last`, weighted by roots²."""
     size, rows = len(offered) + last + 1 - first, len(roots)
     gram, block = np.zeros((size, size)), np.empty((size, _BLOCK + 16), np.float32)
     for start in range(0, rows, _BLOCK):

@@ -24,10 +24,10 @@ _CLOSE_ENOUGH = 0.2  # Nats.
 def fit_transform(
     gram: Floats, terms: int, slopes: Floats, masses: Floats, mix: Floats, size: int, cost: float
 ) -> int:
-    """Set `mix`, now of `size` functions, to the best transform at `cost` a function; give its size."""
+    """Set `mix`, now of `size` functions, to the best at `cost` a function. Returns its size."""
     if not len(masses):  # Two levels have one bound, which the constant places.
         return size
-    trial, best, best_size = np.zeros(len(mix)), -inf, size
+    trial, best, best_size = np.zeros_like(mix), -inf, size
     trial[0], trial[-1] = max(mix[0], 1e-3), -1
     previous = mix.copy()
     for each in _SIZES:
