@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 
 import copulanet as cn
+from benchmarks.cases import Case, given_cases
 from benchmarks.entropy import openturns_entropy
 from benchmarks.timing import show, timed
-from copulanet.graphs.edge_lists import read_class
 from copulanet.graphs.metrics import compare_exactly
 from copulanet.measures.entropy import BernsteinEntropy
 from copulanet.measures.requests import unpadded
@@ -79,11 +79,11 @@ def grid_row(rows: int) -> dict[str, object]:
     }
 
 
-def given_table(path: Path) -> dict[str, object]:
-    frame, truth = cn.read_table(path), read_class(path.with_suffix(".truth.csv"))
+def given_table(name: str, case: Case) -> dict[str, object]:
+    frame, truth = case
     graph, seconds = timed(partial(learn, frame))
     return {
-        "table": path.stem,
+        "table": name,
         "true edges": nx.Graph(truth).number_of_edges(),
         "SHD": distance(graph, truth),
         "SHD at alpha 0.01": distance(learn(frame, alpha=0.01), truth),
@@ -113,9 +113,8 @@ def main() -> None:
     )
     show("ALARM, default correction: SHD", [grid_row(rows) for rows in TARGET_SHD])
     if folder:
-        paths = [p for p in sorted(folder.glob("*.[ct]sv")) if p.with_suffix(".truth.csv").exists()]
-        if paths:
-            show(f"Tables in {folder}", [given_table(path) for path in paths])
+        if cases := given_cases(folder):
+            show(f"Tables in {folder}", [given_table(*each) for each in cases.items()])
         if (folder / "wine-red.thesis.csv").exists():
             show("Red wine, alpha 0.04", [red_wine(folder)])
 

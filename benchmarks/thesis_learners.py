@@ -3,7 +3,8 @@
     python -m benchmarks.thesis_learners [FOLDER] [--cases NAME ...] [--rows N]
 
 The cases are ALARM under each mechanism, and each NAME.csv or NAME.tsv in FOLDER that has a
-NAME.truth.csv. PC with RCIT takes about a minute on each. Times are CPU seconds on one thread.
+NAME.truth.csv and no gaps. PC with RCIT takes about a minute on each. Times are CPU seconds
+on one thread.
 """
 
 import argparse
@@ -12,18 +13,14 @@ from functools import partial
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 import pandas as pd
-from causallearn.search.ConstraintBased.PC import pc
-from scipy.special import ndtri
 
 import copulanet as cn
+from benchmarks.cases import Case, given_cases
+from benchmarks.peers import pc
 from benchmarks.timing import show, timed
-from copulanet.graphs.edge_lists import read_class
 from copulanet.graphs.metrics import compare_exactly
 from copulanet.simulation.mechanisms import MECHANISMS
-
-Case = tuple[pd.DataFrame, nx.DiGraph]  # A table and its true class.
 
 # Each learner, the test of its peer, and what it should reach on ALARM at 2,000 rows.
 LEARNERS = {
@@ -43,16 +40,6 @@ LEARNERS = {
 REPEAT_SECONDS = 1  # A quicker run is repeated, and its median time is taken.
 
 
-def peer(test: str, frame: pd.DataFrame) -> nx.DiGraph:
-    """causal-learn's PC on normal scores, at the significance that is copulanet's default."""
-    np.random.seed(0)  # noqa: NPY002  (RCIT draws its features from the global generator.)
-    scores = ndtri((frame.rank().to_numpy() - 0.5) / len(frame))
-    marks = pc(scores, 0.01, test, show_progress=False).G.graph
-    # -1 is a tail at the row's end. An edge with two heads counts as undirected.
-    arcs = (marks == -1) | ((marks == 1) & (marks.T == 1))
-    return nx.from_pandas_adjacency(pd.DataFrame(arcs, frame.columns, frame.columns), nx.DiGraph)
-
-
 def learn(name: str, frame: pd.DataFrame) -> nx.DiGraph:
     return LEARNERS[name][0].fit(frame).causal_graph_
 
@@ -70,25 +57,12 @@ def compare_on(cases: dict[str, Case], learners: list[str], with_targets: bool) 
         table = pd.DataFrame(columns=["SHD", "seconds", "peer SHD", "peer seconds"], dtype=float)
         for title, case in cases.items():
             if (test, title) not in peers:
-                peers[test, title] = measure(partial(peer, test), case)
+                peers[test, title] = measure(partial(pc, test=test), case)
             table.loc[title] = [*measure(partial(learn, name), case), *peers[test, title]]
         table.loc["mean"] = table.mean()
         table["times faster"] = table["peer seconds"] / table["seconds"]
         heading = f"{name} beside PC with {test}." + f" Targets: {target}." * with_targets
         show(heading, table.reset_index(names="case").to_dict("records"))
-
-
-def given_cases(folder: Path) -> dict[str, Case]:
-    """The peers take neither categories nor gaps, so tables that have them are left out."""
-    cases = {}
-    for path in sorted(folder.glob("*.[ct]sv")):
-        if (truth := path.with_suffix(".truth.csv")).exists():
-            frame = cn.read_table(path)
-            if frame.select_dtypes("number").notna().sum().sum() == frame.size:
-                cases[path.stem] = frame, read_class(truth)
-            else:
-                print(f"{path.name} is left out: it has categories or gaps.")
-    return cases
 
 
 def main() -> None:
@@ -104,7 +78,7 @@ def main() -> None:
         parser.error(f"{options.folder} is not a folder")
     truth = cn.cpdag(cn.alarm())
     generated = {name: (cn.simulate(cn.alarm(), options.rows, name), truth) for name in MECHANISMS}
-    given = given_cases(options.folder) if options.folder else {}
+    given = given_cases(options.folder)
     names = [*generated, *given]
     if unknown := [name for name in options.cases or () if name not in names]:
         parser.error(f"There is no case {unknown[0]}. Choose from {', '.join(names)}.")

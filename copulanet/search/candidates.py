@@ -12,7 +12,7 @@ from copulanet.measures.requests import PAD
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates
 
 # How many columns each pass lists, and how many of those the next pass takes as given.
-PASSES = (6, 2), (3, 2), (3, 2), (3, 0)
+PASSES = (8, 2), (4, 2), (4, 2), (3, 0)
 CHANCE = 12  # A strength that one independent column in five reaches. Weaker ones are not listed.
 
 

@@ -51,7 +51,7 @@ class Rows(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """A penalised log-likelihood ratio against no parents, and what a search wants to know of it."""
+    """A penalised log-likelihood ratio against no parents, and what a search wants to know."""
 
     score: float
     evidence: Floats  # For each parent, about what it contributes.
