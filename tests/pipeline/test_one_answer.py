@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from copulanet import MIIC, PC, Knowledge, TabuSearch, random_dag, simulate
+from copulanet import MIIC, PC, Knowledge, OrderSearch, TabuSearch, random_dag, simulate
 from copulanet.workers import engine
 from tests.oracles import untidy_table
 
@@ -18,6 +18,7 @@ from tests.oracles import untidy_table
 LEARNERS = [
     partial(MIIC, copula="bernstein"),
     partial(MIIC, copula="gaussian"),
+    partial(OrderSearch),
     partial(PC),
     partial(TabuSearch, score="gaussian"),
 ]

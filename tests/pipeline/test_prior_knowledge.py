@@ -28,8 +28,10 @@ def test_a_required_arc_orients_the_chain_that_follows_it(learner):
     assert set(map("".join, fitted.causal_graph_.edges)) == {"ab", "ba", "bc", "cd"}
 
 
-def test_a_forbidden_edge_makes_no_false_v_structure(learner):
-    frame = simulate(nx.DiGraph(["ab", "ac", "bc"]), 3000)
+@pytest.mark.parametrize("mechanism", ["gaussian", "linear"])
+@pytest.mark.parametrize("seed", [0, 2, 3])  # With 1, linear effects cancel and hide a -> b.
+def test_a_forbidden_edge_makes_no_false_v_structure(learner, mechanism, seed):
+    frame = simulate(nx.DiGraph(["ab", "ac", "bc"]), 3000, mechanism, seed)
     knowledge = Knowledge(forbidden=permutations("ac"))
     fitted = learner(knowledge=knowledge, n_jobs=1).fit(frame)
     assert set(map("".join, fitted.causal_graph_.edges)) == {"ab", "ba", "bc", "cb"}
