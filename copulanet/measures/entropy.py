@@ -1,8 +1,10 @@
 """Copula entropies, empirical Bernstein and Gaussian, as quantities that can be requested."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
+from weakref import proxy
 
 import numpy as np
 
@@ -11,11 +13,12 @@ from copulanet.copulas import bernstein
 from copulanet.copulas.correlation import correlation_from_taus, kendall_taus
 from copulanet.copulas.margins import Margin, margin, mise_degrees
 from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.measures.memory import remembered
 from copulanet.measures.null import Moments, bernstein_null, gaussian_null
 from copulanet.measures.requests import PAD, Answer, Quantity, unpadded
 from copulanet.tables.ranks import RankedTable
 
-_MARGIN_MEMORY = 32 * 2**20  # Bytes of margins that a batch keeps for reuse.
+_MARGIN_MEMORY = 32 * 2**20  # Bytes of margins that a process keeps for reuse.
 
 
 class Entropy(Quantity, Protocol):
@@ -73,10 +76,7 @@ class BernsteinEntropy:
         return 1e-5 + table.rows * (1e-8 * widths + 2e-11 * cells)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
-        @lru_cache(_MARGIN_MEMORY // (4 * table.rows))
-        def cells(variable: int, degree: int, gappy: tuple[int, ...]) -> Margin:
-            return margin(table, variable, degree, table.complete_rows(gappy))
-
+        cells = remembered(table, "margins", lambda: _margins(proxy(table)))
         has_gaps = table.has_gaps.tolist() * 2
         entropies = np.empty(len(requests))
         for i, (degree, *variables) in enumerate(unpadded(requests)):
@@ -89,6 +89,14 @@ class BernsteinEntropy:
         if self.degree:
             return np.full(len(questions), self.degree)
         return mise_degrees(table.count_complete(questions), questions.shape[1])
+
+
+def _margins(table: RankedTable) -> Callable[[int, int, tuple[int, ...]], Margin]:
+    @lru_cache(_MARGIN_MEMORY // (4 * table.rows))
+    def cells(variable: int, degree: int, gappy: tuple[int, ...]) -> Margin:
+        return margin(table, variable, degree, table.complete_rows(gappy))
+
+    return cells
 
 
 class KendallTau:

@@ -11,7 +11,7 @@ from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import refuse_categories
 from copulanet.measures.independence import TESTS
 from copulanet.measures.scores.associations import Associations
-from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Score
+from copulanet.measures.scores.base import MAX_CANDIDATES, Score
 from copulanet.measures.scores.flexible.features import MAX_CATEGORIES
 from copulanet.measures.scores.flexible.score import AdditiveScore, FlexibleScore
 from copulanet.measures.scores.gaussian import Bge, CopulaBic, correlation
@@ -20,7 +20,7 @@ from copulanet.pipeline.coordinator import Coordinator
 from copulanet.pipeline.searches import FamilyScores, TaskSearcher
 from copulanet.pipeline.stages import Outcome, classify
 from copulanet.search.audit import Audit, with_toll
-from copulanet.search.candidates import all_candidates, screen_candidates
+from copulanet.search.candidates import add_overlooked, all_candidates, screen_candidates
 from copulanet.search.patches import Parents, as_dag, merge
 from copulanet.search.regions import improve, order_climb, order_restart, order_update
 from copulanet.search.rules import Rules
@@ -59,9 +59,25 @@ class _ScoredMethod(ABC):
         table, start = coordinator.table, self._required_parents(knowledge, coordinator.table.width)
         rows = _usable_rows(table) if self.score == "flexible" else table.rows
         score = self._choose_score(table, values)
-        scores = FamilyScores(score, self._candidates(coordinator, knowledge.directions_only()))
+        sketch = AdditiveScore() if self.score == "flexible" else score
+        allowed = knowledge.directions_only()
+        strongest = partial(coordinator.answer, on_rows(Associations(), table, _usable_rows(table)))
+        is_wide = table.width > (_UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1)
+        candidates = (
+            screen_candidates(table.width, strongest, allowed)
+            if is_wide
+            else all_candidates(table.width, allowed)
+        )
         rules = Rules(tuple(knowledge.required), self.max_parents)
-        parents = self._search(TaskSearcher(coordinator, scores, rules, rows), start)
+        searcher = TaskSearcher(coordinator, FamilyScores(sketch, candidates), rules, rows)
+        parents = self._explore(searcher, start)
+        if is_wide:
+            candidates = add_overlooked(candidates, parents, strongest, allowed)
+        searcher = replace(searcher, scores=FamilyScores(score, candidates))
+        if self.score == "flexible":
+            parents = self._refine(searcher, parents)
+        elif is_wide:
+            parents = improve(searcher, parents, order_update)
         structure = classify(coordinator, as_dag(parents), knowledge)
         return Outcome(structure, notes=self._notes(table, rows, parents), rows=rows)
 
@@ -73,13 +89,8 @@ class _ScoredMethod(ABC):
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         """Improve a graph that is roughly right."""
 
-    def _search(self, searcher: TaskSearcher, start: Parents) -> Parents:
-        if self.score != "flexible":
-            return self._explore(searcher, start)
-        sketch = replace(searcher.scores, score=AdditiveScore())
-        parents = self._explore(replace(searcher, scores=sketch), start)
-
-        # The hard search is done on a few thousand rows. More rows only update its graph.
+    def _refine(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+        """Climb and audit on a few thousand rows. More rows then only update that graph."""
         coordinator, rows = searcher.coordinator, searcher.rows
         first = FIRST_ROWS if rows > 2 * FIRST_ROWS else rows
         tests = (on_rows(TESTS["partial-copula"], coordinator.table, n) for n in (rows, first))
@@ -107,13 +118,6 @@ class _ScoredMethod(ABC):
             return FlexibleScore()
         refuse_categories(table, f"The {self.score} score", "the flexible score")
         return CopulaBic() if values is None else Bge(*correlation(values))
-
-    def _candidates(self, coordinator: Coordinator, knowledge: Knowledge) -> Candidates:
-        table = coordinator.table
-        if table.width <= (_UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1):
-            return all_candidates(table.width, knowledge)
-        associations = on_rows(Associations(), table, _usable_rows(table))
-        return screen_candidates(table.width, partial(coordinator.answer, associations), knowledge)
 
     def _notes(self, table: RankedTable, rows: int, parents: Parents) -> list[str]:
         notes = []

@@ -8,12 +8,14 @@ import numpy as np
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
 from copulanet.graphs.knowledge import Knowledge
-from copulanet.measures.requests import PAD
+from copulanet.measures.requests import PAD, padded
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates
+from copulanet.search.patches import Parents
 
 # How many columns each pass lists, and how many of those the next pass takes as given.
 PASSES = (8, 2), (4, 2), (4, 2), (3, 0)
 CHANCE = 12  # A strength that one independent column in five reaches. Weaker ones are not listed.
+_OVERLOOKED = 2
 
 
 def screen_candidates(
@@ -36,6 +38,23 @@ def screen_candidates(
                     priorities[other][child] += 0.5 / (1 + place)
         questions = np.hstack([questions, columns[:, :kept]])
     return _allowed([sorted(each, key=lambda j: (-each[j], j)) for each in priorities], knowledge)
+
+
+def add_overlooked(
+    candidates: Candidates,
+    parents: Parents,
+    strongest: Callable[[Ints], Floats],
+    knowledge: Knowledge,
+) -> Candidates:
+    """Extend the lists by the columns that clearly explain what a first graph's families leave."""
+    families = padded([(child, *each) for child, each in enumerate(parents)])
+    columns, strengths = np.hsplit(strongest(families), 2)
+    lists, clear = [list(each) for each in candidates], 2 * CHANCE + 2 * np.log(len(parents))
+    for child, row in enumerate(np.where(strengths > clear, columns, PAD).astype(int).tolist()):
+        for other in [j for j in row if j != PAD and j not in candidates[child]][:_OVERLOOKED]:
+            lists[child].append(other)
+            lists[other].append(child)
+    return _allowed([list(dict.fromkeys(each)) for each in lists], knowledge)
 
 
 def all_candidates(width: int, knowledge: Knowledge) -> Candidates:

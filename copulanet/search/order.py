@@ -12,7 +12,7 @@ from copulanet.search.families import Families, Family, unpack
 from copulanet.search.rules import TOLERANCE
 
 _TRIES = 2  # Promising parents that may disappoint before a family stops growing.
-_KICKED = 4, 20  # The fewest and the most variables that a kick moves.
+_KICKED = 12, 56  # The least and the most that the degrees of the variables in a kick add up to.
 
 
 class Order:
@@ -49,7 +49,7 @@ class Order:
 
     def kick(self, variable: int) -> None:
         """Reorder a ball of the graph around a variable, and climb. Undo it if that loses."""
-        size = round(_KICKED[0] * (_KICKED[1] / _KICKED[0]) ** self._rng.random())
+        size = _KICKED[0] * (_KICKED[1] / _KICKED[0]) ** self._rng.random()
         group = self._ball(variable, size)
         places = sorted(self._places[member] for member in group)
         if self._rng.random() < 0.4:
@@ -69,14 +69,16 @@ class Order:
             self._places[member], self.masks[member] = place, mask
         self.gain = before
 
-    def _ball(self, centre: int, size: int) -> list[int]:
-        """The variables nearest to `centre` in the graph, nearest first."""
+    def _ball(self, centre: int, size: float) -> list[int]:
+        """The variables nearest to `centre`, nearest first, until their degrees sum to `size`."""
         ball = [centre]
-        for member in ball:
-            if len(ball) < size:
-                new = [other for other in self.neighbours(member) if other not in ball]
-                ball += self._rng.sample(new, len(new))
-        return ball[:size]
+        for count, member in enumerate(ball, start=1):
+            around = self.neighbours(member)
+            if (size := size - len(around)) <= 0 and count > 2:
+                return ball[:count]
+            new = [other for other in around if other not in ball]
+            ball += self._rng.sample(new, len(new))
+        return ball
 
     def _move(self, variable: int) -> list[int]:
         places, home = self._places, self._places[variable]
