@@ -124,7 +124,9 @@ class Audit:
             for changes in proposals
             for child, proposed in changes.items()
             for new in proposed
-            if new not in parents[child] and pair(new, child) not in searcher.rules.exempt
+            if new not in parents[child]
+            and pair(new, child) not in searcher.rules.exempt
+            and child not in _ancestors(parents, [new])
         ]
         grown = [{child: tuple(sorted((*parents[child], new)))} for new, child in arcs]
         confirmed, questions = set(), []

@@ -21,9 +21,17 @@ _IDLE_KICKS = 0.2  # The share of variables outside triangles that a restart kic
 def order_growth(
     families: Families, masks: Sequence[int], region: Sequence[int], rng: Random
 ) -> list[int]:
-    """Let the region's variables pick their parents again, in an order that all regions share."""
+    """Propose new parents for the region's variables. Together, they may close cycles.
+
+    Each picks again in an order that all regions share. That order is one of many that the graph
+    allows, so each is also offered its most promising candidate, wherever that was placed.
+    """
     order = Order(families, masks, Random(0))
     order.refresh(region)
+    for child in region:
+        family = families.get(child, masks[child])
+        if family.promising and len(family.parents) < families.rules.max_parents:
+            order.masks[child] |= families.bits[child][family.promising[0]]
     return order.masks
 
 

@@ -95,6 +95,27 @@ def test_an_edge_too_weak_for_the_first_rows_is_found_on_all_of_them(seed):
     assert edges(fit(frame).dag_) == {"ab", "cd"}
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_weak_parent_is_found_beside_a_very_strong_one(seed):
+    a, w, e = normals(3, 2000, seed)
+    fitted = fit(pd.DataFrame({"a": a, "w": w, "y": a + 0.1 * (e + 0.22 * w)}))
+    assert edges(fitted.dag_) in ({"ay", "wy"}, {"ay", "aw"})  # So close a pair is hard to orient.
+
+
+@pytest.mark.parametrize("function", [np.add, np.multiply, np.maximum])
+def test_an_exact_function_is_a_collider(function):
+    a, b, c = normals(3, 2000)
+    fitted = fit(pd.DataFrame({"a": a, "b": b, "c": c, "y": function(a, b)}))
+    assert set(fitted.causal_graph_.edges) == {("a", "y"), ("b", "y")}
+
+
+def test_columns_that_are_never_filled_together_share_no_edge():
+    a, e, side = normals(3)
+    frame = pd.DataFrame({"a": a, "x": a + e, "y": a - e})
+    frame["x"], frame["y"] = frame["x"].where(side > 0), frame["y"].where(side < 0)
+    assert edges(fit(frame, bootstrap=2).dag_) == {"ax", "ay"}
+
+
 @pytest.fixture(scope="module", params=["wide", "long"])
 def original(request):
     """A table that is screened, or one that is searched in two steps, and its result."""
