@@ -15,6 +15,8 @@ import openturns as ot
 import copulanet as cn
 from benchmarks.timing import show, timed
 from copulanet.copulas.margins import mise_degree
+from copulanet.measures.entropy import BernsteinEntropy
+from copulanet.tables.columns import rank_table
 
 ROWS = 10_000
 MANY_ROWS = 1_000_000
@@ -45,6 +47,8 @@ def chain(width: int, rows: int) -> np.ndarray:
 def speed(width: int) -> dict[str, object]:
     values, degree = chain(width, ROWS), mise_degree(ROWS, width)
     ours, seconds = timed(partial(cn.copula_entropy, values), 0.5)
+    table, request = rank_table(values), np.array([[degree, *range(width)]])
+    _, from_ranks = timed(partial(BernsteinEntropy().compute, table, request), 0.5)
     theirs, peer_seconds = timed(partial(openturns_entropy, values, degree), 2)
     return {
         "columns": width,
@@ -52,6 +56,7 @@ def speed(width: int) -> dict[str, object]:
         "ms": 1000 * seconds,
         "OpenTURNS ms": round(1000 * peer_seconds),
         "times faster": round(peer_seconds / seconds),
+        "once ranked": round(peer_seconds / from_ranks),  # What a learner pays for each entropy.
         "target": TARGETS[width],
         "difference": abs(ours - theirs),
     }

@@ -1,13 +1,14 @@
 """How every kernel is compiled."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.core import event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,6 +32,22 @@ def kernel(function: Function) -> Function:
 def subroutine(function: Function) -> Function:
     """Compile into the kernels that call it, which is quicker. From Python it runs as Python."""
     return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+
+
+@contextmanager
+def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` once if, within the block, a kernel is not on disk and must be compiled."""
+    once = cache(announce)
+
+    class Herald(event.Listener):
+        def on_start(self, _: object) -> None:
+            once()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Herald()):
+        yield
 
 
 @cache

@@ -14,6 +14,8 @@ from copulanet.errors import InputError, unknown_name
 if TYPE_CHECKING:
     from distributed import Client
 
+_COMPILING = "Compiling for this machine, which can take half a minute. Later runs skip this."
+
 
 def learn(
     data: DataFile,
@@ -83,6 +85,7 @@ def learn(
     """
     from copulanet.cli.display import progress_display, summary
     from copulanet.cli.outputs import write_outputs
+    from copulanet.compiled import announcing_compilation
     from copulanet.graphs.knowledge_files import read_knowledge
     from copulanet.pipeline import learning
     from copulanet.tables.reading import read_table
@@ -111,7 +114,11 @@ def learn(
     output.mkdir(parents=True, exist_ok=True)
     cache = cache or output / "cache.zarr"
 
-    with _open_client(workers, scheduler) as client, progress_display() as watch:
+    with (
+        announcing_compilation(lambda: echo(_COMPILING, err=True)),
+        _open_client(workers, scheduler) as client,
+        progress_display() as watch,
+    ):
         graph = learning.learn(
             table,
             learner,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copulanet.arrays import Bools, Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import kernel, subroutine
 from copulanet.copulas.lanes import WIDTH, load, repeat, store
 
 # Smaller values of a basis polynomial are set to zero. A row's own cell gives at least 1 / K.
@@ -74,7 +74,7 @@ def sum_of_logs(counts: Floats) -> float:
     return total
 
 
-@kernel
+@subroutine
 def _aligned(rows: int) -> Floats:
     """An array of rows of lanes that starts on a cache line, which halves the cost of a load."""
     space = np.empty((rows + 1) * WIDTH, np.float32)
@@ -126,20 +126,20 @@ def assign_cells(slots: Ints, smooth: Ints, degree: Ints) -> tuple[Ints, Floats]
     return cells, shares
 
 
-@kernel
+@subroutine
 def _cell(rank: int, step: float) -> np.int32:
     """The first cell that a rank covers, where a rank is `step` cells wide."""
     return np.int32(rank * step + 1e-10)  # Unlike int64, this conversion has a vector form.
 
 
-@kernel
+@subroutine
 def _overhang(rank: int, step: float) -> float:
     """The share of a rank that lies in the next cell."""
     beyond = (rank + 1.0) * step - (_cell(rank, step) + 1.0)
     return beyond / step if beyond > 1e-10 else 0.0
 
 
-@kernel
+@subroutine
 def _count_cells(
     cells: Ints, shares: Floats, sizes: Ints, rows: int
 ) -> tuple[Places, Ints, Floats]:
@@ -167,7 +167,7 @@ def _count_cells(
     return order[:rows], occupied, counts
 
 
-@kernel
+@subroutine
 def _pack(cells: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """Join neighbouring columns into digits with about as many values as there are entries."""
     digits, bases, last = np.zeros_like(cells), np.ones_like(sizes), 0
@@ -181,7 +181,7 @@ def _pack(cells: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     return digits[: last + 1], bases[: last + 1]
 
 
-@kernel
+@subroutine
 def _sort_by_cell(cells: Ints, sizes: Ints) -> Places:
     """A stable radix sort of entries."""
     order = np.arange(cells.shape[1], dtype=np.uint32)
@@ -199,7 +199,7 @@ def _sort_by_cell(cells: Ints, sizes: Ints) -> Places:
     return order
 
 
-@kernel
+@subroutine
 def _number_cells(order: Places, cells: Ints, offsets: Ints) -> tuple[Places, Places]:
     """Number the distinct cells of sorted entries, and list each one's rows of the basis."""
     numbers, distinct = np.empty_like(order), np.empty(cells.shape[::-1], np.uint32)
@@ -216,7 +216,7 @@ def _number_cells(order: Places, cells: Ints, offsets: Ints) -> tuple[Places, Pl
     return numbers, distinct[:count]
 
 
-@kernel
+@subroutine
 def _fill_polynomials(
     slots: Ints, smooth: int, degree: int, wide: Floats, narrow: Floats, basis: Floats, alive: Bools
 ) -> None:
@@ -253,7 +253,7 @@ def _fill_polynomials(
         alive[k], binomial = matters, binomial * ratio
 
 
-@kernel
+@subroutine
 def _fill_indicators(slots: Ints, smooth: int, degree: int, basis: Floats, alive: Bools) -> None:
     """The basis of a column's atoms, which follows its polynomials, at a block of rows."""
     for k in range(degree, len(basis)):
@@ -265,7 +265,7 @@ def _fill_indicators(slots: Ints, smooth: int, degree: int, basis: Floats, alive
             basis[cell, lane], alive[cell] = 1, True
 
 
-@kernel
+@subroutine
 def _contract(
     basis: Floats,
     alive: Bools,

@@ -12,6 +12,7 @@ from copulanet.search.families import Families, Family, unpack
 from copulanet.search.rules import TOLERANCE
 
 _TRIES = 2  # Promising parents that may disappoint before a family stops growing.
+_HOPELESS = 30  # Nats. A move that has lost this much, and a few tolls, goes no further.
 _KICKED = 12, 56  # The least and the most that the degrees of the variables in a kick add up to.
 
 
@@ -100,8 +101,11 @@ class Order:
                 if variable in theirs.parents or (beyond < 0 and variable in theirs.promising):
                     passed.append(self._best(theirs))
                     gain += passed[-1].score - theirs.score
-                if gain + own.score - start.score > best[0] + TOLERANCE:
-                    best = gain + own.score - start.score, places[variable], [own, *passed]
+                total = gain + own.score - start.score
+                if total > best[0] + TOLERANCE:
+                    best = total, places[variable], [own, *passed]
+                elif total < best[0] - _HOPELESS - 5 * self._rules.toll:
+                    break
         places[variable] = home
         if best[2]:
             self._note(variable)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import kernel, subroutine
 from copulanet.copulas.correlation import positive_definite
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.tables.ranks import GAP, RankedTable, mid_ranks
@@ -121,6 +121,6 @@ def _fit(matrix: Floats, by_size: Floats, variables: Ints, mask: int) -> tuple[f
     return score, prospects
 
 
-@kernel
+@subroutine
 def _value(by_size: Floats, size: int, residual: float, log_determinant: float) -> float:
     return by_size[0, size] - by_size[1, size] * log(residual) - by_size[2, size] * log_determinant

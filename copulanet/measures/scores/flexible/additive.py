@@ -1,6 +1,6 @@
 """A quick score that sees the mean only, as a sum of curves, and needs only a Gram matrix."""
 
-from math import log, sqrt
+from math import log, log1p, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from copulanet.measures.scores.flexible.features import Features
 
 _HIGHEST_ORDER = 5
 _MAX_TERMS = 40
+_DOUBT = 3  # Other terms may stand in for a parent, so it is tried without up to this many costs.
 
 
 class Neighbourhood(NamedTuple):
@@ -63,14 +64,16 @@ def fit_additive(
     """
     size, child, score = len(owners), owners[-1], 0.0
     left, directions = np.empty(size, np.float32), np.empty((_MAX_TERMS, size), np.float32)
-    prospects = np.full(child, -arc_cost)
+    chosen, weights = np.empty(_MAX_TERMS, np.int64), np.empty(_MAX_TERMS)
+    prospects, evidence = np.full(child, -arc_cost), np.zeros(child)
     for target in range(size):
         if owners[target] != child:
             continue
         covariances, variance = gram[target].copy(), 1.0
         for j in range(size):
             left[j] = 1
-        for count in range(_MAX_TERMS):
+        count = 0
+        while count < _MAX_TERMS:
             best, best_gain = -1, 0.0
             for j in range(size):
                 if mask >> owners[j] & 1 and left[j] > 1e-3:
@@ -79,8 +82,12 @@ def fit_additive(
                         best, best_gain = j, gain
             if best < 0:
                 break
-            explained = _absorb(gram, best, directions[: count + 1], left, covariances)
-            variance, score = max(variance - explained, 1e-6), score - _cost(orders[best], price)
+            weights[count] = _absorb(gram, best, directions[: count + 1], left, covariances)
+            variance = max(variance - weights[count] ** 2, 1e-6)
+            chosen[count], count, score = best, count + 1, score - _cost(orders[best], price)
+        for k in range(count):
+            loss = rows / 2 * log1p(_own_share(directions, chosen[:count], weights, k) / variance)
+            evidence[owners[chosen[k]]] += loss - _cost(orders[chosen[k]], price)
         score -= rows / 2 * log(variance)
         for j in range(size):
             if owners[j] != child and left[j] > 1e-3:
@@ -88,7 +95,7 @@ def fit_additive(
                 prospects[owners[j]] += max(gain - _cost(orders[j], price), 0.0)
     for j in range(child):
         if mask >> j & 1:
-            score, prospects[j] = score - arc_cost, 1  # Any parent is worth trying without.
+            score, prospects[j] = score - arc_cost, _DOUBT * arc_cost - evidence[j]
     return score, prospects, left
 
 
@@ -107,7 +114,7 @@ def _gain(covariance: float, left: float, variance: float, rows: int) -> float:
 def _absorb(
     gram: Floats, chosen: int, directions: Floats, left: Floats, covariances: Floats
 ) -> float:
-    """One step of a Cholesky factorisation. Returns the variance that the feature explains."""
+    """One step of a Cholesky factorisation. Returns the weight of the new direction."""
     new, scale = directions[-1], np.float32(1 / sqrt(left[chosen]))
     for j in range(len(new)):
         new[j] = gram[chosen, j] * scale
@@ -119,4 +126,17 @@ def _absorb(
     for j in range(len(new)):
         left[j] -= new[j] * new[j]
         covariances[j] -= coefficient * new[j]
-    return coefficient * coefficient
+    return coefficient
+
+
+@subroutine
+def _own_share(directions: Floats, chosen: Ints, weights: Floats, k: int) -> float:
+    """The variance that the k-th chosen feature alone explains, from the factor's inverse."""
+    column, slope, size = np.empty(len(chosen)), 0.0, 0.0
+    for i in range(k, len(chosen)):
+        rest = 1.0 * (i == k)
+        for j in range(k, i):
+            rest -= directions[j, chosen[i]] * column[j]
+        column[i] = rest / directions[i, chosen[i]]
+        slope, size = slope + column[i] * weights[i], size + column[i] ** 2
+    return slope**2 / size
