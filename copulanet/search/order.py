@@ -91,10 +91,10 @@ class Order:
             passed: list[Family] = []
             gain = 0.0
             for step, other in enumerate(side):
-                if self._rules.is_required(variable, other):
-                    break
                 after = places[side[step + 1]] if step + 1 < len(side) else places[other] + beyond
                 places[variable] = (places[other] + after) / 2
+                if self._rules.required and not self._rules.permit_order([variable], places):
+                    break
                 if other in own.parents or (beyond > 0 and other in own.promising):
                     own = self._best(own)
                 theirs = self.family(other)

@@ -49,9 +49,9 @@ class Rules:
         return a in self._required_with.get(b, ())
 
     def permit_order(self, moved: Iterable[int], places: Sequence[float]) -> bool:
-        """Whether the required arcs of the `moved` variables still point forward."""
+        """Whether the required arcs of the `moved` variables point forward. A tie does not."""
         return all(
-            (places[a] < places[b]) == ((a, b) in self.required)
+            places[a] < places[b] if (a, b) in self.required else places[b] < places[a]
             for a in moved
             for b in self._required_with.get(a, ())
         )

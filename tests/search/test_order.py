@@ -190,3 +190,18 @@ def test_each_variable_is_in_one_region(count):
     found = regions(PlainSearcher, parents, chosen)
     assert all(found)
     assert sorted(j for region in found for j in region) == sorted(chosen)
+
+
+def test_a_variable_never_lands_on_the_place_of_a_required_parent():
+    searcher = searcher_of(lambda child, parents: -5.0 * len(parents), 3, Knowledge([(0, 2)]))
+    order = Order(searcher.families(), [0, 0, 0b11], Random(0))
+    order._places = [0.5, 0.5, 1.0]  # As when two variables have moved into the same gap.
+    order.climb([2])
+    assert 0 in order.family(2).parents
+
+
+def test_a_required_arc_between_tied_places_does_not_point_forward():
+    rules = Rules(required=((0, 1),))
+    for moved in [0], [1]:
+        assert rules.permit_order(moved, [0, 1])
+        assert not rules.permit_order(moved, [1, 1])
