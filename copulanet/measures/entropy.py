@@ -1,10 +1,9 @@
 """Copula entropies, empirical Bernstein and Gaussian, as quantities that can be requested."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Protocol
-from weakref import proxy
 
 import numpy as np
 
@@ -76,7 +75,7 @@ class BernsteinEntropy:
         return 1e-5 + table.rows * (1e-8 * widths + 2e-11 * cells)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
-        cells = remembered(table, "margins", lambda: _margins(proxy(table)))
+        cells = remembered(table, "margins", lambda: _margins(replace(table)))
         has_gaps = table.has_gaps.tolist() * 2
         entropies = np.empty(len(requests))
         for i, (degree, *variables) in enumerate(unpadded(requests)):

@@ -1,11 +1,14 @@
 """From a table to a graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import log, sqrt, tanh
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
 
 from copulanet.errors import check_count
 from copulanet.graphs.knowledge import Knowledge
@@ -62,12 +65,7 @@ def learn(
         *_few_rows(table),
         *outcome.notes,
         *(conflict.describe(table.names) for conflict in outcome.structure.conflicts),
-        *(
-            f'The strength of each edge into "{table.names[child]}" is given only '
-            f"{MAX_OTHER_PARENTS} of its {parents - 1} other parents."
-            for child, parents in dag.in_degree
-            if parents - 1 > MAX_OTHER_PARENTS
-        ),
+        *_strength_notes(table, dag),
         *(store.notes if store else ()),
     ]
     return LearnedGraph(
@@ -110,3 +108,15 @@ def _strengths(coordinator: Coordinator, outcome: Outcome) -> dict[tuple[int, in
         for parent, child in dag.edges
     ]
     return dict(zip(dag.edges, ask_ragged(information.mutual, questions).tolist(), strict=True))
+
+
+def _strength_notes(table: RankedTable, dag: nx.DiGraph) -> Iterator[str]:
+    for child, parents in dag.pred.items():
+        name, complete = table.names[child], table.count_complete(np.array([[child, *parents]]))
+        if len(parents) - 1 > MAX_OTHER_PARENTS:
+            yield (
+                f'The strength of each edge into "{name}" is given only {MAX_OTHER_PARENTS} of its '
+                f"{len(parents) - 1} other parents."
+            )
+        if parents and complete.item() < min(FEW_ROWS, table.rows / 2):
+            yield f'Few rows have "{name}" and all its parents, so their strengths say little.'

@@ -36,6 +36,8 @@ class PcMethod:
         width, chosen = coordinator.table.width, choose_test(self.test, coordinator.table)
         most = getattr(chosen, "max_given", 100)
         check_count("With this test, the most conditioning variables", self.max_given, 0, most)
+        if self.significance < (least := getattr(chosen, "min_significance", 0)):
+            raise InputError(f"This test cannot resolve a significance under {least}. Raise it.")
         settings = partial(coordinator.answer, chosen), self.significance, self.max_given
         skeleton = find_skeleton(width, *settings, knowledge.required_matrix(width))
         skeleton = skeleton.restricted(knowledge.allowed_matrix(width))

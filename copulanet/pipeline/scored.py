@@ -33,7 +33,7 @@ DEFAULT_MAX_PARENTS = 12
 # The flexible score keeps 40 bytes a cell in each process, so it takes only so many rows.
 MAX_ROWS, MAX_CELLS = 100_000, 20_000_000
 FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
-_UNSCREENED = 24  # The most columns among which the flexible score tries every pair.
+_UNSCREENED = 24  # The most columns among which every pair is tried.
 _PATIENCE = 4
 
 
@@ -46,6 +46,10 @@ class _ScoredMethod(ABC):
         if self.score not in SCORES:
             raise unknown_name("score", self.score, SCORES)
         check_count("The most parents", self.max_parents, 0, MAX_CANDIDATES)
+
+    @property
+    def _widest_unscreened(self) -> int:
+        return _UNSCREENED
 
     @property
     def needs_values(self) -> bool:
@@ -62,7 +66,7 @@ class _ScoredMethod(ABC):
         sketch = AdditiveScore() if self.score == "flexible" else score
         allowed = knowledge.directions_only()
         strongest = partial(coordinator.answer, on_rows(Associations(), table, _usable_rows(table)))
-        is_wide = table.width > (_UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1)
+        is_wide = table.width > self._widest_unscreened
         candidates = (
             screen_candidates(table.width, strongest, allowed)
             if is_wide
@@ -94,7 +98,8 @@ class _ScoredMethod(ABC):
         coordinator, rows = searcher.coordinator, searcher.rows
         first = FIRST_ROWS if rows > 2 * FIRST_ROWS else rows
         tests = (on_rows(TESTS["partial-copula"], coordinator.table, n) for n in (rows, first))
-        audit = Audit(*(partial(coordinator.answer, test) for test in tests))
+        test, quick = (partial(coordinator.answer, each) for each in tests)
+        audit = Audit(test, quick, bool(coordinator.table.has_gaps.any()))
         searcher = with_toll(replace(searcher, rows=first), parents)
         searcher, parents = audit.correct(searcher, self._climb(searcher, parents))
         if first < rows:
@@ -157,6 +162,11 @@ class TabuMethod(_ScoredMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("The number of restarts", self.restarts, 0, 100_000)
+
+    @property
+    def _widest_unscreened(self) -> int:
+        """The thesis tries every pair, which its cheap scores can afford."""
+        return _UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         return self._explore(searcher, parents)

@@ -43,8 +43,11 @@ def with_toll(searcher: S, parents: Parents) -> S:
 class Audit:
     """Corrects graphs. `quick` is `test` on no more rows than it takes to raise a suspicion."""
 
-    def __init__(self, test: BatchTest, quick: BatchTest) -> None:
-        self._test, self._quick = test, quick
+    def __init__(self, test: BatchTest, quick: BatchTest, has_gaps: bool = False) -> None:
+        # Where a parent is empty, its own parent truly helps the score. The test skips those rows,
+        # so with gaps it is asked about every edge that could be such a shortcut, and is believed.
+        self._test, self._quick, self._has_gaps = test, quick, has_gaps
+        self._clear = 0 if has_gaps else CLEAR
         self._examined: set[Pair] = set()
 
     def correct(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
@@ -71,8 +74,11 @@ class Audit:
             trial = searcher.with_rules(vetoed=vetoed | suspects)
             proposals = trial.run(order_climb, parents, sorted(suspects))
             patches = [patch for changes in proposals for patch in split(parents, changes)]
+            patches += [_without(parents, edge) for edge in sorted(suspects)]
             changes = gains(parents, patches, searcher.score)
-            patches = [p for p, gain in zip(patches, changes, strict=True) if not -CLEAR < gain < 0]
+            patches = [
+                p for p, gain in zip(patches, changes, strict=True) if not -self._clear < gain < 0
+            ]
             parents = merge(parents, self._simpler(parents, patches), trial.score).parents
             searcher = searcher.with_rules(vetoed=vetoed | (suspects - _edges(enumerate(parents))))
         return searcher, parents
@@ -87,29 +93,42 @@ class Audit:
             if pair(parent, child) not in self._examined
             and pair(parent, child) not in rules.exempt
             and not rules.is_required(parent, child)
-            and nx.common_neighbors(skeleton, parent, child)
-            for given in _likely_separators(skeleton, parents, parent, child)
+            for given in self._likely_separators(skeleton, parents, parent, child)
         ]
-        self._examined.update((x, y) for x, y, *_ in questions)
+        self._examined.update(
+            (x, y) for x, y, *_ in questions if nx.common_neighbors(skeleton, x, y)
+        )
         chances = _ask(self._quick, questions)
         return {(x, y) for (x, y, *_), p in zip(questions, chances, strict=True) if p > SUSPICIOUS}
 
-    def _simpler(self, parents: Parents, patches: Sequence[Changes]) -> list[Changes]:
-        """The patches that leave fewer edges, and whose new independences the test accepts.
+    def _likely_separators(
+        self, skeleton: nx.Graph, parents: Parents, parent: int, child: int
+    ) -> Iterator[tuple[int, ...]]:
+        """The child's other parents, then small sets of neighbours, the shared ones first."""
+        shared = nx.common_neighbors(skeleton, parent, child)
+        others = tuple(other for other in parents[child] if other != parent)
+        if shared or (self._has_gaps and others):
+            yield others[:_MAX_GIVEN]
+        near_parent, near_child = (
+            sorted(set(skeleton[end]) - {parent, child}, key=lambda z: (z not in shared, z))
+            for end in (parent, child)
+        )
+        for size in range(3) if shared else ():
+            yield from islice(conditioning_sets(near_parent, near_child, size), _SETS_OF_EACH_SIZE)
 
-        Effects that cancel can make a true edge look suspect. Given its family, it fails here.
+    def _simpler(self, parents: Parents, patches: Sequence[Changes]) -> list[Changes]:
+        """The patches that leave fewer edges, and whose independences the test accepts.
+
+        Effects that cancel can make a true edge look suspect. A graph without it then fails here.
         """
-        questions: dict[tuple[int, ...], list[int]] = {}
-        for number, patch in enumerate(patches):
-            old, new = _edges((j, parents[j]) for j in patch), _edges(patch.items())
-            patched = tuple(patch.get(child, each) for child, each in enumerate(parents))
-            for x, y in sorted(old - new) if len(new) < len(old) else ():
-                later = x if y in _ancestors(patched, [x]) else y
-                questions.setdefault((x, y, *patched[later][:_MAX_GIVEN]), []).append(number)
-        lowest: dict[int, float] = {}
-        for numbers, p in zip(questions.values(), _ask(self._test, [*questions]), strict=True):
-            lowest |= {number: min(p, lowest.get(number, 1)) for number in numbers}
-        return [patches[number] for number, p in lowest.items() if p > SIGNIFICANCE]
+        claims = [list(_independences(parents, patch)) for patch in patches]
+        questions = [question for each in claims for question in each]
+        chances = dict(zip(questions, _ask(self._test, questions), strict=True))
+        return [
+            patch
+            for patch, each in zip(patches, claims, strict=True)
+            if each and min(map(chances.__getitem__, each)) > SIGNIFICANCE / len(each)
+        ]
 
     def _confirmed(self, searcher: Searcher, parents: Parents) -> set[Pair]:
         """The arcs that only a toll or a veto keeps out, and that are no patches.
@@ -143,18 +162,24 @@ class Audit:
         }
 
 
-def _likely_separators(
-    skeleton: nx.Graph, parents: Parents, parent: int, child: int
-) -> Iterator[tuple[int, ...]]:
-    """The child's other parents, then small sets of neighbours, those that the ends share first."""
-    yield tuple(other for other in parents[child] if other != parent)[:_MAX_GIVEN]
-    shared = nx.common_neighbors(skeleton, parent, child)
-    near_parent, near_child = (
-        sorted(set(skeleton[end]) - {parent, child}, key=lambda z: (z not in shared, z))
-        for end in (parent, child)
-    )
-    for size in range(3):
-        yield from islice(conditioning_sets(near_parent, near_child, size), _SETS_OF_EACH_SIZE)
+def _independences(parents: Parents, patch: Changes) -> Iterator[tuple[int, ...]]:
+    """If a patch leaves fewer edges, what it then claims of the variables that it touches.
+
+    Each changed child is independent of those that are not its descendants, given its parents.
+    """
+    if len(_edges(patch.items())) >= len(_edges((child, parents[child]) for child in patch)):
+        return
+    patched = tuple(patch.get(child, each) for child, each in enumerate(parents))
+    for other in sorted(set(patch).union(*(parents[child] for child in patch))):
+        above = _ancestors(patched, [other])
+        for child, given in patch.items():
+            if child not in above and other not in given:
+                yield *pair(other, child), *given[:_MAX_GIVEN]
+
+
+def _without(parents: Parents, edge: Pair) -> Changes:
+    parent, child = edge if edge[0] in parents[edge[1]] else edge[::-1]
+    return {child: tuple(other for other in parents[child] if other != parent)}
 
 
 def _ask(test: BatchTest, questions: Sequence[Sequence[int]]) -> Floats:

@@ -62,7 +62,14 @@ class Screened:
 
     @property
     def notes(self) -> list[str]:
-        notes = [f'Column "{name}" is set aside: {why}.' for name, why in self.set_aside.items()]
+        alike: dict[str, list[Hashable]] = {}
+        for name, why in self.set_aside.items():
+            alike.setdefault(why, []).append(name)
+        notes = [
+            f"{'Column' if len(names) == 1 else 'Each of the columns'} "
+            f"{quoted(names, most=len(names))} is set aside: {why}."
+            for why, names in alike.items()
+        ]
         notes += self.doubts
         table = self.table
         if gappy := [name for name, gaps in zip(table.names, table.has_gaps, strict=True) if gaps]:

@@ -39,6 +39,8 @@ Statistic = Callable[[Copies, int], Floats]  # From copies of X, and Y, to a val
 class PermutationTest(IndependenceTest):
     """A statistic that grows with dependence, calibrated by local permutation."""
 
+    min_significance = _PLAINLY_DEPENDENT
+
     @abstractmethod
     def statistics(self, sample: Sample, given: int) -> Callable[[list[int]], Statistic]:
         """A function from a set of `given` conditioning variables to its statistic."""

@@ -1,5 +1,6 @@
 """The layout of a family's workspace, and the terms that its mean and its spread may use."""
 
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -86,13 +87,19 @@ def _terms(
     _, orders, owners = workspace
     size = len(orders)
     pairs, costs = np.zeros((size * size // 2, 2), np.int64), np.zeros(size * size // 2)
-    # With one parent, the fitted mean is a function of it, and has nothing to add.
-    first, count = (FITTED if owners[size - 1] > 0 else PARENTS), 1
-    for a in range(size - 1, first - 1, -1):
+    # A contrast of categories pays for being picked from all those of its column.
+    picking = np.zeros(size)
+    for a in range(PARENTS, size):
+        contrasts = 0
+        for b in range(PARENTS, size if orders[a] == 0 else 0):
+            contrasts += owners[b] == owners[a] and orders[b] == 0
+        picking[a] = log(max(contrasts, 1))
+    count = 1
+    for a in range(size - 1, FITTED - 1, -1):
         if orders[a] <= highest and (a != FITTED or linear_price > price):
             pairs[count, 0] = a
             costs[count], count = price + BEND_COST if orders[a] > 0 else linear_price, count + 1
-    for a in range(first, size):
+    for a in range(FITTED, size):
         for b in range(a + 1, size if 0 <= orders[a] <= highest_factor else 0):
             total = orders[a] + orders[b]
             if (
@@ -103,4 +110,6 @@ def _terms(
             ):
                 pairs[count, 0], pairs[count, 1] = a, b
                 costs[count], count = price + BEND_COST * (1 + (total > 0)), count + 1
+    for t in range(count):
+        costs[t] += picking[pairs[t, 0]] + picking[pairs[t, 1]]
     return new_regression(pairs[:count], costs[:count])

@@ -1,10 +1,9 @@
 """The flexible score, and the additive score that sketches it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import inf, log
-from weakref import proxy
 
 import numpy as np
 
@@ -46,11 +45,11 @@ class FlexibleScore:
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
         features, local = table_features(table), _neighbourhoods(table, candidates)
         (price, arc_cost), lists = prices(table), [np.array(each, int) for each in candidates]
-        rows, borrowed = table.rows, proxy(table)  # What a table remembers must not hold it.
+        rows, twin = table.rows, replace(table)  # What a table remembers must not hold it.
 
         @lru_cache(_RESPONSE_MEMORY // (4 * (TRANSFORM_TERMS + 2) * rows))
         def responses(child: int) -> list[list[Response]]:
-            return readings(borrowed, child)
+            return readings(twin, child)
 
         def fit(child: int, mask: int) -> tuple[float, Floats]:
             around, others = local(child), lists[child]
