@@ -37,7 +37,7 @@ def test_an_unusable_column_is_reported_and_changes_nothing_else(name, column, r
     assert list(screened.set_aside) == [name]
     assert reason in screened.set_aside[name]
     assert f'"{name}" is set aside' in screened.notes[0]
-    assert screened.columns == (*BASE.columns, name)
+    assert tuple(screened.frame.columns) == (*BASE.columns, name)
     assert screened.table.digest == screen(BASE).table.digest
 
 

@@ -13,6 +13,8 @@ from copulanet.arrays import Bools, Floats, Ints
 from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
 
+WORTH_A_ROUND = 0.7  # The share of its cost that some term must promise for a plain fit to go on.
+
 _BLOCK = 1024
 _MOST_OFFERED = 14  # New terms a round.
 _PROMISE = 0.35  # A score test ignores overlap with other terms, so it needs only part of the cost.
