@@ -107,7 +107,8 @@ def _strengths(coordinator: Coordinator, outcome: Outcome) -> dict[tuple[int, in
         (parent, child, *sorted(set(dag.pred[child]) - {parent})[:MAX_OTHER_PARENTS])
         for parent, child in dag.edges
     ]
-    return dict(zip(dag.edges, ask_ragged(information.mutual, questions).tolist(), strict=True))
+    strengths = np.maximum(ask_ragged(information.mutual, questions), 0)  # Noise can go below.
+    return dict(zip(dag.edges, strengths.tolist(), strict=True))
 
 
 def _strength_notes(table: RankedTable, dag: nx.DiGraph) -> Iterator[str]:

@@ -149,7 +149,9 @@ def _usable_rows(table: RankedTable) -> int:
 @dataclass(frozen=True)
 class OrderMethod(_ScoredMethod):
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
-        return improve(searcher, parents, order_restart, patience=_PATIENCE)
+        # This costs the same for any number of rows, so a long table can afford more of it.
+        patience = _PATIENCE * (2 if searcher.rows > 2 * FIRST_ROWS else 1)
+        return improve(searcher, parents, order_restart, patience=patience)
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         return improve(searcher, parents, order_climb)

@@ -27,7 +27,7 @@ def local_client(workers: int) -> Iterator[Client]:
             security=True,
             dashboard_address=f"{LOOPBACK}:0",
             worker_dashboard_address=f"{LOOPBACK}:0",
-            silence_logs=logging.ERROR,
+            silence_logs=logging.CRITICAL,  # A heartbeat that crosses the shutdown logs an error.
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
