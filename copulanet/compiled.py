@@ -16,17 +16,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, nogil: bool = True) -> Function:
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
     The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
     name under which it is kept covers the whole folder. A kernel calls nothing in another folder.
     """
     function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
-    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+    dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
     with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
         dispatcher.enable_caching()
     return dispatcher
+
+
+def brief_kernel(function: Function) -> Function:
+    """A kernel of a few microseconds. It keeps the GIL, as handing that over would take longer."""
+    return kernel(function, nogil=False)
 
 
 def subroutine(function: Function) -> Function:

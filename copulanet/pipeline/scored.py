@@ -74,6 +74,9 @@ class _ScoredMethod(ABC):
         )
         rules = Rules(tuple(knowledge.required), self.max_parents)
         searcher = TaskSearcher(coordinator, FamilyScores(sketch, candidates), rules, rows)
+        # A first batch builds each child's Gram block, which threads do side by side. Within a
+        # search, they would wait for each other's Python.
+        searcher.score([(child, *each) for child, each in enumerate(start)])
         parents = self._explore(searcher, start)
         if is_wide:
             candidates = add_overlooked(candidates, parents, strongest, allowed)

@@ -17,9 +17,9 @@ class Family(NamedTuple):
     child: int
     mask: int
     score: float
-    parents: list[int]
-    promising: list[int]
-    doubtful: list[int]
+    parents: tuple[int, ...]  # Unlike lists, these cost the garbage collector nothing.
+    promising: tuple[int, ...]
+    doubtful: tuple[int, ...]
 
 
 class Families:
@@ -60,9 +60,9 @@ class Families:
                     doubtful.append(other)
             elif gains[i] > toll / 2:
                 hopeful.append((-gains[i], other))
-        promising = [other for _, other in sorted(hopeful)]
-        family = self._known[child][mask] = Family(child, mask, score, parents, promising, doubtful)
-        return family
+        promising = tuple([other for _, other in sorted(hopeful)])
+        family = Family(child, mask, score, tuple(parents), promising, tuple(doubtful))
+        return self._known[child].setdefault(mask, family)
 
 
 def pack(parents: Sequence[int], candidates: tuple[int, ...]) -> int:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import dask
 from distributed import Client, LocalCluster
 
 from copulanet.errors import InputError
@@ -18,8 +19,12 @@ def local_client(workers: int) -> Iterator[Client]:
 
     Whoever reaches a scheduler can run code as its user, and on a shared machine others reach
     loopback too. So the cluster takes only connections that hold the TLS keys made for it.
+
+    Dask would have its workers hand freed memory back to the system at once. Kernels reuse theirs
+    thousands of times a second, and would spend a third of their time on page faults.
     """
     with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,

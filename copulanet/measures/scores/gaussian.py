@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel, subroutine
+from copulanet.compiled import brief_kernel, subroutine
 from copulanet.copulas.correlation import positive_definite
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.tables.ranks import GAP, RankedTable, mid_ranks
@@ -86,7 +86,7 @@ def _fitter(matrix: Floats, by_size: Floats, candidates: Candidates) -> Fit:
     return lambda child, mask: fit(lists[child], mask)
 
 
-@kernel
+@brief_kernel
 def _fit(matrix: Floats, by_size: Floats, variables: Ints, mask: int) -> tuple[float, Floats]:
     """Score the last of `variables` given the others in `mask`, and each candidate's exact gain.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel, subroutine
+from copulanet.compiled import brief_kernel, kernel, subroutine
 from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
 from copulanet.measures.scores.flexible.catalogue import BEND_COST
 from copulanet.measures.scores.flexible.features import Features
@@ -47,7 +47,7 @@ def _correlations(values: Floats) -> Floats:
     return gram / values.shape[1]
 
 
-@kernel
+@brief_kernel
 def fit_additive(
     gram: Floats,
     _rows: Ints,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf, log
 
 import numpy as np
@@ -20,7 +20,7 @@ from copulanet.tables.ranks import RankedTable
 _SKETCH_ROWS = 2000
 _DOUBT = 10  # A parent is tried without if its terms add less than this many times an arc's cost.
 _RESPONSE_MEMORY = 64 * 2**20  # Bytes.
-_NEIGHBOURHOODS_KEPT = 2000
+_NEIGHBOURHOODS_KEPT = 6000  # At about 50 kB each.
 _BITS = np.arange(MAX_CANDIDATES)
 
 
@@ -87,10 +87,6 @@ class AdditiveScore:
 
 
 def _neighbourhoods(table: RankedTable, candidates: Candidates) -> Callable[[int], Neighbourhood]:
-    features = table_features(table)
-
-    @lru_cache(_NEIGHBOURHOODS_KEPT)
-    def around(child: int) -> Neighbourhood:
-        return neighbourhood(features, child, candidates[child])
-
-    return remembered(table, "neighbourhoods", lambda: around, candidates)
+    build = partial(neighbourhood, table_features(table))
+    kept = remembered(table, "neighbourhoods", lambda: lru_cache(_NEIGHBOURHOODS_KEPT)(build))
+    return lambda child: kept(child, candidates[child])
