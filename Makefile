@@ -6,7 +6,8 @@ BIN = $(VENV)/bin
 
 demo: $(VENV)/.installed
 	$(BIN)/python examples/diabetes.py out/diabetes.csv
-	$(BIN)/copulanet learn out/diabetes.csv -o out/diabetes --target progression
+	$(BIN)/copulanet learn out/diabetes.csv -o out/diabetes --target progression \
+		--knowledge examples/diabetes.toml
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
