@@ -35,5 +35,5 @@ def given_cases(folder: Path | None) -> dict[str, Case]:
     }
 
 
-def distance(graph: nx.DiGraph, case: Case) -> int:
-    return compare_exactly(graph, case[1]).shd
+def distance(graph: nx.DiGraph, truth: nx.DiGraph) -> int:
+    return compare_exactly(graph, truth).shd

@@ -16,10 +16,9 @@ import numpy as np
 import pandas as pd
 
 import copulanet as cn
-from benchmarks.cases import Case, given_cases
+from benchmarks.cases import Case, distance, given_cases
 from benchmarks.entropy import openturns_entropy
 from benchmarks.timing import show, timed
-from copulanet.graphs.metrics import compare_exactly
 from copulanet.measures.entropy import BernsteinEntropy
 from copulanet.measures.requests import unpadded
 from copulanet.simulation.mechanisms import MECHANISMS
@@ -30,10 +29,6 @@ PEER_SAMPLE = 40  # Entropies that OpenTURNS computes, to estimate its time for 
 
 def learn(frame: pd.DataFrame, **options: object) -> nx.DiGraph:
     return cn.MIIC(n_jobs=1, **options).fit(frame).causal_graph_
-
-
-def distance(graph: nx.DiGraph, truth: nx.DiGraph) -> int:
-    return compare_exactly(graph, truth).shd
 
 
 def openturns_seconds(frame: pd.DataFrame, alpha: float) -> tuple[int, float]:

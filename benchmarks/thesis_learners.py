@@ -16,10 +16,9 @@ import networkx as nx
 import pandas as pd
 
 import copulanet as cn
-from benchmarks.cases import Case, given_cases
+from benchmarks.cases import Case, distance, given_cases
 from benchmarks.peers import pc
 from benchmarks.timing import show, timed
-from copulanet.graphs.metrics import compare_exactly
 from copulanet.simulation.mechanisms import MECHANISMS
 
 # Each learner, the test of its peer, and what it should reach on ALARM at 2,000 rows.
@@ -47,7 +46,7 @@ def learn(name: str, frame: pd.DataFrame) -> nx.DiGraph:
 def measure(learner: Callable[[pd.DataFrame], nx.DiGraph], case: Case) -> tuple[int, float]:
     frame, truth = case
     graph, seconds = timed(partial(learner, frame), REPEAT_SECONDS)
-    return compare_exactly(graph, truth).shd, seconds
+    return distance(graph, truth), seconds
 
 
 def compare_on(cases: dict[str, Case], learners: list[str], with_targets: bool) -> None:

@@ -28,8 +28,8 @@ def default(frame: pd.DataFrame, **options: object) -> nx.DiGraph:
 
 def measure(learner: Learner, cases: Sequence[Case]) -> tuple[float, float]:
     """The mean SHD, and the mean time."""
-    runs = [(case, *timed(partial(learner, case[0]))) for case in cases]
-    return tuple(np.mean([(distance(graph, case), time) for case, graph, time in runs], axis=0))
+    runs = [(truth, *timed(partial(learner, frame))) for frame, truth in cases]
+    return tuple(np.mean([(distance(graph, truth), time) for truth, graph, time in runs], axis=0))
 
 
 def beside_peers(title: str, cases: Sequence[Case]) -> dict[str, object]:

@@ -15,7 +15,16 @@ import networkx as nx
 
 from copulanet.arrays import Floats
 from copulanet.measures.requests import ask_ragged
-from copulanet.search.patches import Changes, Parents, as_dag, gains, merge, split
+from copulanet.search.patches import (
+    Changes,
+    Parents,
+    ancestors,
+    as_dag,
+    gains,
+    merge,
+    patched,
+    split,
+)
 from copulanet.search.pc import BatchTest, conditioning_sets, p_values
 from copulanet.search.regions import improve, order_climb, order_growth, order_restart, regions
 from copulanet.search.rules import Pair, pair
@@ -47,7 +56,6 @@ class Audit:
         # Where a parent is empty, its own parent truly helps the score. The test skips those rows,
         # so with gaps it is asked about every edge that could be such a shortcut, and is believed.
         self._test, self._quick, self._has_gaps = test, quick, has_gaps
-        self._clear = 0 if has_gaps else CLEAR
         self._examined: set[Pair] = set()
 
     def correct(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
@@ -76,9 +84,8 @@ class Audit:
             patches = [patch for changes in proposals for patch in split(parents, changes)]
             patches += [_without(parents, edge) for edge in sorted(suspects)]
             changes = gains(parents, patches, searcher.score)
-            patches = [
-                p for p, gain in zip(patches, changes, strict=True) if not -self._clear < gain < 0
-            ]
+            clear = 0 if self._has_gaps else CLEAR
+            patches = [p for p, gain in zip(patches, changes, strict=True) if not -clear < gain < 0]
             parents = merge(parents, self._simpler(parents, patches), trial.score).parents
             searcher = searcher.with_rules(vetoed=vetoed | (suspects - _edges(enumerate(parents))))
         return searcher, parents
@@ -145,13 +152,13 @@ class Audit:
             for new in proposed
             if new not in parents[child]
             and pair(new, child) not in searcher.rules.exempt
-            and child not in _ancestors(parents, [new])
+            and child not in ancestors(parents, [new])
         ]
         grown = [{child: tuple(sorted((*parents[child], new)))} for new, child in arcs]
         confirmed, questions = set(), []
         for (new, child), gain in zip(arcs, gains(parents, grown, free.score), strict=True):
-            if gain > 0 and _ancestors(parents, [new]).isdisjoint(
-                _ancestors(parents, parents[child])
+            if gain > 0 and ancestors(parents, [new]).isdisjoint(
+                ancestors(parents, parents[child])
             ):
                 confirmed.add(pair(new, child))
             elif gain > searcher.rules.toll / 10:
@@ -169,9 +176,9 @@ def _independences(parents: Parents, patch: Changes) -> Iterator[tuple[int, ...]
     """
     if len(_edges(patch.items())) >= len(_edges((child, parents[child]) for child in patch)):
         return
-    patched = tuple(patch.get(child, each) for child, each in enumerate(parents))
+    after = patched(parents, patch)
     for other in sorted(set(patch).union(*(parents[child] for child in patch))):
-        above = _ancestors(patched, [other])
+        above = ancestors(after, [other])
         for child, given in patch.items():
             if child not in above and other not in given:
                 yield *pair(other, child), *given[:_MAX_GIVEN]
@@ -184,15 +191,6 @@ def _without(parents: Parents, edge: Pair) -> Changes:
 
 def _ask(test: BatchTest, questions: Sequence[Sequence[int]]) -> Floats:
     return ask_ragged(lambda batch: p_values(test, batch), questions)
-
-
-def _ancestors(parents: Parents, variables: Iterable[int]) -> set[int]:
-    """The variables and all that lead to them."""
-    found, frontier = set(variables), list(variables)
-    for variable in frontier:
-        frontier += [parent for parent in parents[variable] if parent not in found]
-        found.update(parents[variable])
-    return found
 
 
 def _edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:

@@ -34,9 +34,8 @@ class Families:
         for child, each in enumerate(candidates):
             for j in each:
                 related[j].add(child)
-        self.related = [
-            sorted(each) for each in related
-        ]  # Those that could be a parent or a child.
+        # For each variable, those that could be its parent or its child.
+        self.related = [sorted(each) for each in related]
 
     def get(self, child: int, mask: int) -> Family:
         return self._known[child].get(mask) or self._new(child, mask)

@@ -4,7 +4,7 @@ A graph is a tuple of parents for each variable. Scores add up over families, so
 different families gain independently, and can all be kept unless they close a cycle.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import networkx as nx
@@ -27,15 +27,14 @@ class Merged:
 def merge(parents: Parents, proposals: Sequence[Changes], score: BatchScore) -> Merged:
     """Split proposals into connected patches, and keep the best that do not overlap."""
     patches = [patch for changes in proposals for patch in split(parents, changes)]
-    merged, taken, stirred = list(parents), set[int](), set[int]()
+    merged, taken, stirred = parents, set[int](), set[int]()
     for gain, patch in sorted(zip(gains(parents, patches, score), patches, strict=True), key=_loss):
         if gain > TOLERANCE:
             stirred.update(patch, *patch.values(), *(parents[child] for child in patch))
             if taken.isdisjoint(patch) and not closes_cycle(merged, patch):
                 taken.update(patch)
-                for child, new in patch.items():
-                    merged[child] = new
-    return Merged(tuple(merged), stirred)
+                merged = patched(merged, patch)
+    return Merged(merged, stirred)
 
 
 def gains(parents: Parents, patches: Sequence[Changes], score: BatchScore) -> list[float]:
@@ -57,16 +56,25 @@ def split(parents: Parents, changes: Changes) -> list[Changes]:
     return [{j: changes[j] for j in sorted(group)} for group in nx.connected_components(links)]
 
 
-def closes_cycle(parents: Sequence[tuple[int, ...]], patch: Changes) -> bool:
+def patched(parents: Sequence[tuple[int, ...]], patch: Changes) -> Parents:
+    after = list(parents)
     for child, new in patch.items():
-        frontier, seen = list(new), set(new)
-        for node in frontier:
-            above = [j for j in patch.get(node, parents[node]) if j not in seen]
-            seen.update(above)
-            frontier += above
-        if child in seen:
-            return True
-    return False
+        after[child] = new
+    return tuple(after)
+
+
+def ancestors(parents: Parents, variables: Iterable[int]) -> set[int]:
+    """The variables and all that lead to them."""
+    found, frontier = set(variables), list(variables)
+    for variable in frontier:
+        frontier += [parent for parent in parents[variable] if parent not in found]
+        found.update(parents[variable])
+    return found
+
+
+def closes_cycle(parents: Sequence[tuple[int, ...]], patch: Changes) -> bool:
+    after = patched(parents, patch)
+    return any(child in ancestors(after, new) for child, new in patch.items())
 
 
 def as_dag(parents: Parents) -> nx.DiGraph:
