@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from copulanet import __version__
+from copulanet.cli.cache import cache
 from copulanet.cli.compare import compare
 from copulanet.cli.learn import learn
 from copulanet.cli.simulate import simulate
@@ -34,6 +35,7 @@ for command in (
     simulate,
     compare,
     test,
+    cache,
 ):
     app.command()(command)
 
