@@ -8,10 +8,11 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from copulanet.cli.options import TEST_NAMES, DataFile, Decimal, Encoding, Missing, Seed, Separator
+from copulanet.cli.options import TEST_NAMES, DataFile, Reading, Seed, with_option_groups
 from copulanet.errors import InputError, quoted
 
 
+@with_option_groups
 def test(
     data: DataFile,
     x: Annotated[str, Argument(metavar="X", help="A column.")],
@@ -27,10 +28,8 @@ def test(
     ] = "partial-copula",
     as_json: Annotated[bool, Option("--json", help="Print the result as a JSON object.")] = False,
     seed: Seed = 0,
-    missing: Missing = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Test whether two columns are independent, given others.
 
@@ -41,12 +40,9 @@ def test(
             f"A test is of two columns. To condition on {quoted(more_given)}, put --given first."
         )
     from copulanet.estimators.independence import independence_test
-    from copulanet.tables.reading import read_table
 
     names = [*(given or ()), *(more_given or ())]
-    frame = read_table(
-        data, missing=missing or (), separator=separator, decimal=decimal, encoding=encoding
-    )
+    frame = reading.read(data)
     result = independence_test(frame, x, y, names, test, seed)
     if as_json:
         echo(json.dumps({"x": x, "y": y, "given": names, "test": test, **asdict(result)}))

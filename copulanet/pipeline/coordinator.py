@@ -1,8 +1,11 @@
 """The coordinator: the one road from a request to its answer, and from one stage to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,7 +15,10 @@ from copulanet.measures.requests import Quantity, request_keys
 from copulanet.storage.cache import Cache
 from copulanet.storage.index import Index
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import Engine, InlineEngine
+from copulanet.workers.engine import Engine, InlineEngine, open_engine
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 STAGES = ("skeleton", "orientation", "propagation", "edges")
 
@@ -23,7 +29,7 @@ T = TypeVar("T")
 class Progress:
     """How far a run has come. Each distinct answer is counted once."""
 
-    stage: str = STAGES[0]
+    stage: str
     pending: int = 0
     computed: int = 0
     cached: int = 0
@@ -38,11 +44,18 @@ class Coordinator:
         engine: Engine | InlineEngine,
         cache: Cache | None = None,
         watch: Callable[[Progress], None] | None = None,
+        stages: Sequence[str] = STAGES,
     ) -> None:
         self.table = table
-        self.progress = Progress()
+        self.progress = Progress(stages[0])
+        self._later_stages = iter(stages[1:])
         self._engine, self._cache, self._watch = engine, cache, watch
         self._known: dict[tuple[str, str | None], tuple[Index, Index]] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        """What went wrong with the cache. Read them once the run has ended."""
+        return self._cache.notes if self._cache else []
 
     def answer(self, quantity: Quantity, requests: Ints) -> Floats:
         """Remove duplicates, take what this run or an earlier one found, and send the rest out."""
@@ -64,7 +77,7 @@ class Coordinator:
     def conclude(self, function: Callable[..., T]) -> T:
         """End the stage with a task: `function`, given what the stage before concluded, if any."""
         conclusion = self._engine.conclude(self.progress.stage, function)
-        self.progress = replace(self.progress, stage=STAGES[STAGES.index(self.progress.stage) + 1])
+        self.progress = replace(self.progress, stage=next(self._later_stages, self.progress.stage))
         self._advance()
         return conclusion
 
@@ -96,3 +109,26 @@ class Coordinator:
         )
         if self._watch:
             self._watch(self.progress)
+
+
+@contextmanager
+def open_coordinator(
+    table: RankedTable,
+    *,
+    threads: int | None = None,
+    client: "Client | None" = None,
+    cache: str | PathLike[str] | None = None,
+    watch: Callable[[Progress], None] | None = None,
+    stages: Sequence[str] = STAGES,
+) -> Iterator[Coordinator]:
+    """A coordinator on `client` or else on threads. `watch` is told of each step.
+
+    It starts in the first of `stages`, and each conclusion moves it to the next, if there is one.
+    """
+    store = None if cache is None else Cache(Path(cache), table)
+    with open_engine(table, threads, client) as engine:
+        try:
+            yield Coordinator(table, engine, store, watch, stages)
+        finally:  # An interrupted run keeps what it found.
+            if store:
+                store.flush()

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from math import log, sqrt, tanh
 from os import PathLike
-from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -15,14 +14,12 @@ from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.information import Information
 from copulanet.measures.requests import ask_ragged
 from copulanet.measures.thinning import on_rows, thinned
-from copulanet.pipeline.coordinator import Coordinator, Progress
+from copulanet.pipeline.coordinator import Coordinator, Progress, open_coordinator
 from copulanet.pipeline.resampling import MAX_RESAMPLES, Resamples, confidences
 from copulanet.pipeline.result import LearnedGraph
 from copulanet.pipeline.stages import Method, Outcome
-from copulanet.storage.cache import Cache
 from copulanet.tables.ranks import RankedTable
 from copulanet.tables.screening import Screened
-from copulanet.workers.engine import open_engine
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -48,25 +45,21 @@ def learn(
     check_count("The number of resamples", bootstrap, 0, MAX_RESAMPLES)
     table, values = screened.table, screened.values() if method.needs_values else None
     knowledge = (knowledge or Knowledge()).indexed(table.names, screened.set_aside)
-    store = None if cache is None else Cache(Path(cache), table)
-    with open_engine(table, threads, client) as engine:
-        try:
-            coordinator = Coordinator(table, engine, store, watch)
-            outcome = method.run(coordinator, knowledge, values)
-            cpdag, dag = outcome.structure.cpdag, outcome.structure.dag
-            strengths = _strengths(coordinator, outcome)
-            resamples = Resamples(method, knowledge, values, tuple(dag.edges))
-            shares = confidences(coordinator, resamples, cpdag, bootstrap) if bootstrap else None
-        finally:  # An interrupted run keeps what it found.
-            if store:
-                store.flush()
+    with open_coordinator(
+        table, threads=threads, client=client, cache=cache, watch=watch
+    ) as coordinator:
+        outcome = method.run(coordinator, knowledge, values)
+        cpdag, dag = outcome.structure.cpdag, outcome.structure.dag
+        strengths = _strengths(coordinator, outcome)
+        resamples = Resamples(method, knowledge, values, tuple(dag.edges))
+        shares = confidences(coordinator, resamples, cpdag, bootstrap) if bootstrap else None
     notes = [
         *screened.notes,
         *_few_rows(table),
         *outcome.notes,
         *(conflict.describe(table.names) for conflict in outcome.structure.conflicts),
         *_strength_notes(table, dag),
-        *(store.notes if store else ()),
+        *coordinator.notes,
     ]
     return LearnedGraph(
         variables=tuple(name for name in screened.frame if name not in screened.set_aside),
