@@ -1,5 +1,6 @@
 """Workers as jobs of a batch queue."""
 
-from dask_jobqueue import PBSCluster, SLURMCluster
+from dask_jobqueue.pbs import PBSCluster
+from dask_jobqueue.slurm import SLURMCluster
 
 QUEUES = {"slurm": SLURMCluster, "pbs": PBSCluster}
