@@ -12,8 +12,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
 
-# No test needs more than Python yet.
-test-all: test
+# Needs root, and the programs that docs/clusters.md lists under "How this is tested".
+test-all: $(VENV)/.installed-dev
+	COPULANET_TEST_ALL=1 $(BIN)/python -m pytest
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,46 +1,13 @@
-"""What `learn` shows on the terminal: progress while it runs, and a summary afterwards."""
+"""What `learn` shows on the terminal when it has ended."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from time import monotonic, strftime
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
 
-from copulanet.pipeline.coordinator import Progress
 from copulanet.pipeline.result import LearnedGraph
 
 MOST_EDGES = 50
 MOST_NAMES = 20
-SECONDS_BETWEEN_LOG_LINES = 10
-
-
-@contextmanager
-def progress_display() -> Iterator[Callable[[Progress], None]]:
-    """Show progress on standard error: one live line on a terminal, timestamped lines in a log."""
-    if sys.stderr.isatty():
-        with Console(stderr=True).status("starting") as status:
-            yield lambda progress: status.update(_describe(progress))
-        return
-    stage, last = "", 0.0
-
-    def log(progress: Progress) -> None:
-        nonlocal stage, last
-        if progress.stage != stage or monotonic() - last > SECONDS_BETWEEN_LOG_LINES:
-            stage, last = progress.stage, monotonic()
-            print(strftime("%H:%M:%S"), _describe(progress), file=sys.stderr, flush=True)
-
-    yield log
-
-
-def _describe(progress: Progress) -> str:
-    pending = f", {progress.pending:,} to go in this round" if progress.pending else ""
-    return (
-        f"{progress.stage}: {progress.computed:,} answers computed, "
-        f"{progress.cached:,} from the cache{pending}"
-    )
 
 
 def summary(graph: LearnedGraph, target: str | None, written: list[Path]) -> str:

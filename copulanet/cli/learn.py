@@ -48,10 +48,10 @@ def learn(
     table = screen(frame, seed)
     if target is not None:
         table.require(target)
-    output.mkdir(parents=True, exist_ok=True)
     cache = cache or output / "cache.zarr"
 
     with running.start(cache) as (threads, client, watch):
+        output.mkdir(parents=True, exist_ok=True)
         graph = learning.learn(
             table,
             method,

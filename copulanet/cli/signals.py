@@ -1,13 +1,16 @@
 """Ending a run on Ctrl-C, a queue's time limit or a closed terminal."""
 
+import os
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Timer
 
 from typer import Exit, echo
 
 _STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_EXIT_SECONDS = 2
 
 
 @contextmanager
@@ -31,6 +34,10 @@ def stopping_cleanly(cache: Path | None) -> Iterator[None]:
             if not received:
                 raise
             echo(f"Stopped by {received[0].name}. {how_to_resume(cache)}", err=True)
+            # All is saved, but Python would wait for threads whose tasks may take minutes.
+            deadline = Timer(_EXIT_SECONDS, os._exit, [128 + received[0]])
+            deadline.daemon = True
+            deadline.start()
             raise Exit(128 + received[0]) from None
 
 

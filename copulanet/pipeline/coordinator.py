@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ class Progress:
     pending: int = 0
     computed: int = 0
     cached: int = 0
+    round: int = 0  # Of those in this stage that had anything to compute.
+    edges: int | None = None
 
 
 class Coordinator:
@@ -69,7 +71,7 @@ class Coordinator:
         found, values = stored.find(keys[new])
         if found.any():
             answered.add(keys[new[found]], values[found])
-            self._advance(cached=int(found.sum()))
+            self._report(cached=self.progress.cached + int(found.sum()))
         if len(missing := new[~found]):
             answered.add(keys[missing], self._compute(quantity, distinct[missing], keys[missing]))
         return answered.find(keys)[1][inverse]
@@ -77,9 +79,12 @@ class Coordinator:
     def conclude(self, function: Callable[..., T]) -> T:
         """End the stage with a task: `function`, given what the stage before concluded, if any."""
         conclusion = self._engine.conclude(self.progress.stage, function)
-        self.progress = replace(self.progress, stage=next(self._later_stages, self.progress.stage))
-        self._advance()
+        self._report(stage=next(self._later_stages, self.progress.stage), round=0)
         return conclusion
+
+    def count_edges(self, edges: int) -> None:
+        """Tell whoever watches how many edges the graph has for now."""
+        self._report(edges=edges)
 
     def _indexes(self, quantity: Quantity) -> tuple[Index, Index]:
         """The answers that this run has used, and those that the cache held when it began."""
@@ -95,18 +100,16 @@ class Coordinator:
             batches[batch.start] = values
             if self._cache:
                 self._cache.add(quantity, keys[batch], values)
-            self._advance(pending=-len(values), computed=len(values))
+            now = self.progress
+            self._report(pending=now.pending - len(values), computed=now.computed + len(values))
 
-        self._advance(pending=len(requests))
+        self._report(pending=len(requests), round=self.progress.round + 1)
         seconds = quantity.seconds(self.table, requests)
         self._engine.run_round(self.progress.stage, quantity, requests, seconds, receive)
         return np.concatenate([batches[start] for start in sorted(batches)])
 
-    def _advance(self, pending: int = 0, computed: int = 0, cached: int = 0) -> None:
-        now = self.progress
-        self.progress = Progress(
-            now.stage, now.pending + pending, now.computed + computed, now.cached + cached
-        )
+    def _report(self, **changes: Any) -> None:
+        self.progress = replace(self.progress, **changes)
         if self._watch:
             self._watch(self.progress)
 

@@ -52,6 +52,7 @@ def orient_and_propagate(
     knowledge: Knowledge,
 ) -> Structure:
     """Conclude the skeleton stage, then run the two that follow."""
+    coordinator.count_edges(len(skeleton.edges()))
     coordinator.conclude(skeleton.graph)
     coordinator.conclude(partial(orient_triples, triples=judge_triples(), knowledge=knowledge))
     return coordinator.conclude(partial(propagate, knowledge=knowledge))
@@ -62,6 +63,7 @@ def classify(coordinator: Coordinator, dag: nx.DiGraph, knowledge: Knowledge) ->
 
     Forbidden edges go only once the v-structures are read, as their absence is no evidence of one.
     """
+    coordinator.count_edges(len(dag.edges))
     coordinator.conclude(dag.copy)
     coordinator.conclude(partial(_read_v_structures, knowledge=knowledge))
     member = dag if all(knowledge.allows(*arc) for arc in dag.edges) else None

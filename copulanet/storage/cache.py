@@ -7,25 +7,27 @@ A cache is a convenience. Whatever cannot be read is computed again, whatever ca
 let go, and the run says so.
 """
 
+import logging
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
-from time import monotonic
-from typing import TypeVar
+from threading import Lock, Timer
 
 import zarr
+from zarr.errors import ContainsGroupError
 
 from copulanet.arrays import Floats, Hashes
 from copulanet.measures.requests import Quantity
 from copulanet.storage.index import Entries, Index, merged
 from copulanet.storage.segments import (
+    Reader,
+    compact,
     list_segments,
     publishing,
-    read_segment,
-    withdraw,
+    require_room,
     write_segment,
 )
 from copulanet.storage.tables import read_ranks, write_ranks
@@ -35,7 +37,7 @@ FORMAT = "v1"
 SECONDS_BETWEEN_WRITES = 3.0
 MAX_SEGMENTS = 100
 
-T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 
 class Cache:
@@ -45,54 +47,71 @@ class Cache:
         self._root = root
         self._table = table
         self._folder = root / FORMAT / table.digest
-        self._unwritten: defaultdict[Path, list[Entries]] = defaultdict(list)
-        self._last_write = monotonic()
-        self._damaged = 0
-        self._write_error: OSError | None = None
-        self._read(self._folder / "ranks", partial(read_ranks, digest=table.digest))
+        self._unwritten: list[tuple[Path, Entries]] = []
+        self._timer: Timer | None = None
+        self._adding, self._writing = Lock(), Lock()
+        self._write_failure: str | None = None
+        self._reader = Reader()
+        self._reader.attempt(self._folder / "ranks", partial(read_ranks, digest=table.digest))
 
     @property
     def notes(self) -> list[str]:
-        notes = []
-        if self._damaged:
+        notes = [self._write_failure] if self._write_failure else []
+        if damaged := self._reader.damaged:
             notes.append(
-                f"Damaged segments in the cache {self._root}: {self._damaged}. "
+                f"Damaged segments in the cache {self._root}: {damaged}. "
                 "They were discarded, and what was needed was computed again."
-            )
-        if self._write_error:
-            notes.append(
-                f"Could not write the cache {self._root} ({self._write_error.strerror}), "
-                "so the next run will compute these answers again."
             )
         return notes
 
     def load(self, quantity: Quantity) -> Index:
         """Every stored answer of a quantity."""
-        index = Index()
-        if parts := self._read_all(self._shelf(quantity)).values():
+        index, shelf = Index(), self._shelf(quantity)
+        with suppress(OSError):
+            os.utime(shelf)  # Pruning goes by the time of last use.
+        if parts := self._reader.segments(shelf).values():
             index.add(*merged(parts))
         return index
 
     def add(self, quantity: Quantity, keys: Hashes, values: Floats) -> None:
-        """Keep answers. They reach the disk within a few seconds, or on `flush`."""
-        if quantity.identity is not None:
-            self._unwritten[self._shelf(quantity)].append((keys, values))
-        if monotonic() - self._last_write > SECONDS_BETWEEN_WRITES:
-            self.flush()
+        """Keep answers. Another thread writes them within a few seconds, unless `flush` does."""
+        if quantity.identity is None:
+            return
+        with self._adding:
+            self._unwritten.append((self._shelf(quantity), (keys, values)))
+            if self._timer is None:
+                self._timer = Timer(SECONDS_BETWEEN_WRITES, self.flush)
+                self._timer.start()
 
     def flush(self) -> None:
-        try:
-            if self._damaged:  # It may have been the ranks, with no new answer to bring them back.
-                self._prepare()
-            for shelf, parts in self._unwritten.items():
-                self._prepare(shelf)
-                write_segment(shelf, *merged(parts))
-                if len(list_segments(shelf)) >= MAX_SEGMENTS:
-                    self._compact(shelf)
-        except OSError as error:
-            self._write_error = error
-        self._unwritten.clear()
-        self._last_write = monotonic()
+        with self._writing:
+            try:
+                self._write(self._take_unwritten())
+            except OSError as error:
+                if not self._write_failure:  # A long run should not learn this at its end.
+                    self._write_failure = (
+                        f"Could not write the cache {self._root} ({error.strerror}), "
+                        "so the next run will compute these answers again."
+                    )
+                    logger.warning(self._write_failure)
+
+    def _take_unwritten(self) -> dict[Path, list[Entries]]:
+        with self._adding:
+            if self._timer:
+                self._timer.cancel()
+            taken, self._unwritten, self._timer = self._unwritten, [], None
+        shelves = defaultdict(list)
+        for shelf, entries in taken:
+            shelves[shelf].append(entries)
+        return shelves
+
+    def _write(self, shelves: dict[Path, list[Entries]]) -> None:
+        if shelves or self._reader.damaged:  # The damage may have been to the ranks.
+            self._prepare(*shelves)
+        for shelf, parts in shelves.items():
+            write_segment(shelf, *merged(parts))
+            if len(list_segments(shelf)) >= MAX_SEGMENTS:
+                compact(shelf, self._reader)
 
     def _shelf(self, quantity: Quantity) -> Path:
         identity = blake2b(repr(quantity.identity).encode(), digest_size=8).hexdigest()
@@ -101,26 +120,9 @@ class Cache:
     def _prepare(self, *shelves: Path) -> None:
         for folder in self._root, self._root / FORMAT, self._folder, *shelves:
             if not (folder / "zarr.json").exists():
-                zarr.open_group(folder, mode="a", zarr_format=3)
+                with suppress(ContainsGroupError):  # Another run got there first.
+                    zarr.create_group(folder, zarr_format=3)
         if not (self._folder / "ranks").exists():
+            require_room(self._folder, self._table.levels.nbytes)
             with publishing(self._folder / "ranks") as draft:
                 write_ranks(self._table, draft)
-
-    def _compact(self, shelf: Path) -> None:
-        if parts := self._read_all(shelf):
-            whole = write_segment(shelf, *merged(parts.values()))
-            for path in parts.keys() - {whole}:
-                withdraw(path)
-
-    def _read_all(self, shelf: Path) -> dict[Path, Entries]:
-        paths = list_segments(shelf)
-        return {path: entries for path in paths if (entries := self._read(path, read_segment))}
-
-    def _read(self, path: Path, read: Callable[[Path], T]) -> T | None:
-        try:
-            return read(path)
-        except Exception:  # Damaged metadata fails in as many ways as it has fields.
-            if os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a locked folder.)
-                self._damaged += 1
-                withdraw(path)
-            return None

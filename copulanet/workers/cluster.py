@@ -1,69 +1,103 @@
 """Any `distributed.Client` as a back end."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from math import ceil, sqrt
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 from uuid import uuid4
 
+import cloudpickle  # type: ignore[import-untyped]
 from dask.task_spec import Task
-from distributed import Client, WorkerPlugin, as_completed, get_worker
+from distributed import Client, Future, span
 
-from copulanet.storage.tables import read_ranks, write_ranks
+from copulanet import __version__
 from copulanet.tables.ranks import RankedTable
 from copulanet.workers.engine import Finished
+from copulanet.workers.health import Vigil, ask, explaining_faults, refuse_other_versions
+from copulanet.workers.remote import Packed, TableDelivery, delivered_table, forget
+
+DISPATCH_SECONDS = 0.002  # What a task costs the scheduler and the client.
+_QUIET_SECONDS = 2  # After this long without a result, the cluster's health is checked.
+
+T = TypeVar("T")
 
 
-class TableDelivery(WorkerPlugin):
-    """Carries the table's Zarr store to every worker, also to those that join later.
-
-    Scattered data would die with its worker, and a path would need a shared disk.
-    """
-
-    def __init__(self, table: RankedTable) -> None:
-        self.digest = table.digest
-        self.store: dict[str, Any] = {}
-        write_ranks(table, self.store)
-
-    @cached_property
-    def table(self) -> RankedTable:
-        return read_ranks(self.store, self.digest)
-
-
-def _delivered_table(plugin: str) -> RankedTable:
-    delivery = get_worker().plugins[plugin]
-    assert isinstance(delivery, TableDelivery)
-    return delivery.table
-
-
-@dataclass(frozen=True)
 class ClusterBackend:
-    client: Client
-    plugin: str
+    def __init__(self, client: Client, delivery: str, stage_span: ExitStack) -> None:
+        self._client, self._delivery, self._stage_span = client, delivery, stage_span
+        self._stage = ""
 
     def table(self) -> Callable[[], RankedTable]:
-        return partial(_delivered_table, self.plugin)
+        return partial(delivered_table, self._delivery)
 
-    def slots(self) -> int:
-        return max(sum(self.client.nthreads().values()), 1)
+    def pack(self, function: Callable[..., T]) -> Callable[..., T]:
+        return Packed(__version__, cloudpickle.dumps(function))
+
+    def slots(self, seconds: float) -> int:
+        # Tasks are dispatched one after another, so n of them take n * dispatch + seconds / n.
+        worthwhile = ceil(sqrt(seconds / DISPATCH_SECONDS))
+        threads = sum(ask(self._client, self._client.nthreads).values())
+        return max(min(threads, worthwhile), 1)
 
     def compute(
-        self, tasks: list[Task], inputs: Sequence[Finished], receive: Callable[[Finished], None]
+        self,
+        step: tuple[str, str],
+        tasks: list[Task],
+        inputs: Sequence[Finished],
+        receive: Callable[[Finished], None],
     ) -> None:
-        # The scheduler still holds `inputs`, so the tasks' references to them resolve there.
+        # Only this queue holds the futures. The scheduler forgets each result once it is received,
+        # and so does not compute it again when its worker is lost.
+        arrivals: SimpleQueue[Finished | Exception] = SimpleQueue()
+        self._submit(step, tasks, arrivals)
+        for _ in tasks:
+            receive(self._wait(arrivals))
+
+    def _submit(
+        self, step: tuple[str, str], tasks: list[Task], arrivals: SimpleQueue[Finished | Exception]
+    ) -> None:
+        async def collect(future: Future[Any]) -> None:
+            try:
+                arrivals.put(Finished(future.key, await future, future))
+            except Exception as error:
+                arrivals.put(error)
+
+        stage, part = step
+        if stage != self._stage:
+            self._stage = stage
+            self._stage_span.close()
+            self._stage_span.enter_context(span(stage))
+        # The scheduler still holds the inputs, so the tasks' references to them resolve there.
         graph = {task.key: task for task in tasks}
-        futures = self.client.get(graph, list(graph), sync=False)
-        for future, value in as_completed(futures, loop=self.client.loop, with_results=True):
-            receive(Finished(future.key, value, future))
+        assert self._client.loop
+        with span(part):
+            for future in self._client.get(graph, list(graph), sync=False):
+                self._client.loop.add_callback(collect, future)
+
+    def _wait(self, arrivals: SimpleQueue[Finished | Exception]) -> Finished:
+        vigil = Vigil(self._client)
+        while True:
+            try:
+                arrival = arrivals.get(timeout=_QUIET_SECONDS)
+            except Empty:
+                vigil.check()
+            else:
+                if isinstance(arrival, Exception):
+                    raise arrival
+                return arrival
 
 
 @contextmanager
 def cluster_backend(table: RankedTable, client: Client) -> Iterator[ClusterBackend]:
-    plugin = f"copulanet_table-{uuid4().hex}"
-    client.register_plugin(TableDelivery(table), name=plugin)
-    try:
-        yield ClusterBackend(client, plugin)
-    finally:
-        if client.status == "running":
-            client.unregister_worker_plugin(plugin)
+    delivery = f"copulanet_table-{uuid4().hex}"
+    with explaining_faults(client), span("copulanet"), ExitStack() as stage_span:
+        refuse_other_versions(client)
+        client.register_plugin(TableDelivery(delivery, client.id, table))
+        try:
+            yield ClusterBackend(client, delivery, stage_span)
+        finally:
+            with suppress(Exception):  # No fault at the last step may cost the result.
+                ask(client, client.unregister_scheduler_plugin, delivery, seconds=2)
+                ask(client, client.run, forget, delivery, seconds=2)

@@ -26,6 +26,10 @@ TASK_SECONDS = 0.5
 T = TypeVar("T")
 
 
+class ClusterError(ConnectionError):
+    """A cluster cannot finish the run. The message says why, and what to do."""
+
+
 @dataclass(frozen=True, eq=False)
 class Finished:
     """A task that later ones can depend on. On a cluster, `future` keeps its result there."""
@@ -41,27 +45,38 @@ class Backend(Protocol):
     def table(self) -> Callable[[], RankedTable]:
         """A function by which a task gets the table, wherever it runs."""
 
-    def slots(self) -> int:
-        """How many tasks can run at once."""
+    def pack(self, function: Callable[..., T]) -> Callable[..., T]:
+        """The function, in the form in which it travels to a task."""
+
+    def slots(self, seconds: float) -> int:
+        """How many tasks to run at once, for this much work."""
 
     def compute(
-        self, tasks: list[Task], inputs: Sequence[Finished], receive: Callable[[Finished], None]
+        self,
+        step: tuple[str, str],
+        tasks: list[Task],
+        inputs: Sequence[Finished],
+        receive: Callable[[Finished], None],
     ) -> None:
-        """Run tasks that depend on `inputs`, passing each to `receive` in this thread when done."""
+        """Run tasks that depend on `inputs`, passing each to `receive` in this thread when done.
+
+        `step` names their stage, and their part of it.
+        """
 
 
 class Engine:
     """Runs a chain of stages. A stage is rounds of batches, then one task that concludes it.
 
-    Batches depend on the conclusion of the stage before, and a conclusion on that and on its last
-    round. Rounds do not depend on each other, or a lost worker would set the scheduler to recompute
-    them all, though the coordinator has their answers.
+    Batches depend on the conclusion of the stage before, and a conclusion on that and on the batch
+    that finished last. No other batch is kept, or a lost worker would set the scheduler to
+    recompute them all, though the coordinator has their answers.
     """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._conclusion: list[Finished] = []
-        self._last_round: list[Finished] = []
+        self._last_batch: list[Finished] = []
+        self._rounds = 0
 
     def run_round(
         self,
@@ -72,30 +87,31 @@ class Engine:
         receive: Callable[[slice, Floats], None],
     ) -> None:
         """Answer requests in batches, passing each batch's place and answers to `receive`."""
-        name = _unique(f"{stage}_{quantity.name}")
+        name, backend = _unique(f"{stage}_{quantity.name}"), self._backend
         batches: dict[Key, slice] = {
-            (name, i): batch for i, batch in enumerate(cut(seconds, self._backend.slots()))
+            (name, i): batch for i, batch in enumerate(cut(seconds, backend.slots(seconds.sum())))
         }
-        table, after = self._backend.table(), [TaskRef(each.key) for each in self._conclusion]
+        table, compute = backend.table(), backend.pack(quantity.compute)
+        after = [TaskRef(each.key) for each in self._conclusion]
         tasks = [
-            Task(key, _answer_batch, table, quantity, requests[batch], *after)
+            Task(key, _answer_batch, table, compute, requests[batch], *after)
             for key, batch in batches.items()
         ]
-        self._last_round = []
 
         def collect(task: Finished) -> None:
-            self._last_round.append(task)
+            self._last_batch = [task]
             receive(batches[task.key], task.value)
 
-        self._backend.compute(tasks, self._conclusion, collect)
+        self._rounds += 1
+        backend.compute((stage, f"round {self._rounds}"), tasks, self._conclusion, collect)
 
     def conclude(self, stage: str, function: Callable[..., T]) -> T:
         """End a stage with a task that calls `function` on the previous conclusion, if any."""
-        inputs = [*self._conclusion, *self._last_round]
+        inputs, packed = [*self._conclusion, *self._last_batch], self._backend.pack(function)
         references = [TaskRef(each.key) for each in inputs]
-        task = Task(_unique(stage), _conclude, function, len(self._conclusion), *references)
-        self._conclusion, self._last_round = [], []
-        self._backend.compute([task], inputs, self._conclusion.append)
+        task = Task(_unique(stage), _conclude, packed, len(self._conclusion), *references)
+        self._conclusion, self._last_batch, self._rounds = [], [], 0
+        self._backend.compute((stage, "conclusion"), [task], inputs, self._conclusion.append)
         return self._conclusion[0].value
 
 
@@ -157,9 +173,12 @@ def _unique(name: str) -> str:
 
 
 def _answer_batch(
-    table: Callable[[], RankedTable], quantity: Quantity, requests: Ints, *_after: object
+    table: Callable[[], RankedTable],
+    compute: Callable[..., Floats],
+    requests: Ints,
+    *_after: object,
 ) -> Floats:
-    return quantity.compute(table(), requests)
+    return compute(table(), requests)
 
 
 def _conclude(function: Callable[..., T], arguments: int, *inputs: object) -> T:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
 import dask.threaded
 from dask.system import CPU_COUNT
@@ -12,6 +13,8 @@ from dask.task_spec import DataNode, Task
 from copulanet.errors import InputError
 from copulanet.tables.ranks import RankedTable
 from copulanet.workers.engine import Finished
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,18 @@ class ThreadBackend:
     def table(self) -> Callable[[], RankedTable]:
         return lambda: self.ranks
 
-    def slots(self) -> int:
+    def pack(self, function: Callable[..., T]) -> Callable[..., T]:
+        return function
+
+    def slots(self, seconds: float) -> int:
         return self.threads
 
     def compute(
-        self, tasks: list[Task], inputs: Sequence[Finished], receive: Callable[[Finished], None]
+        self,
+        step: tuple[str, str],
+        tasks: list[Task],
+        inputs: Sequence[Finished],
+        receive: Callable[[Finished], None],
     ) -> None:
         nodes = [*(DataNode(each.key, each.value) for each in inputs), *tasks]
         # Callbacks are (start, start_state, pretask, posttask, finish).
@@ -47,5 +57,8 @@ def thread_backend(table: RankedTable, threads: int | None) -> Iterator[ThreadBa
         raise InputError("The number of threads cannot be 0.")
     if threads is None or threads < 0:
         threads = max(CPU_COUNT + 1 + (threads or -1), 1)
-    with ThreadPoolExecutor(threads, thread_name_prefix="copulanet") as pool:
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="copulanet")
+    try:
         yield ThreadBackend(table, pool, threads)
+    finally:  # An interrupted run does not wait for the tasks that have begun.
+        pool.shutdown(wait=False, cancel_futures=True)

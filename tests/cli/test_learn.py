@@ -71,9 +71,12 @@ def test_a_knowledge_file_is_obeyed(learn):
     assert "c,d,[],forbidden" in Path("out/separating_sets.csv").read_text()
 
 
-def test_workers_show_a_dashboard_on_loopback(learn):
-    status, _, errors = learn("--workers", 1)
+def test_workers_show_a_dashboard_on_loopback_and_save_a_report(learn, monkeypatch):
+    monkeypatch.setenv("SLURM_SUBMIT_HOST", "login")
+    status, _, errors = learn("--workers", 1, "--performance-report", "dask.html")
     assert status == 0
+    assert "skeleton_bernstein_entropy" in Path("dask.html").read_text()
+    assert re.search(rf"ssh -L (\d+):127.0.0.1:\1 -J login {socket.gethostname()}", errors)
     assert re.search(r"Dashboard: http://127\.0\.0\.1:\d+", errors)
     assert set(read_edges("out/edges.csv").edges) == class_arcs(DAG)
 

@@ -1,14 +1,16 @@
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import zarr
 
-from copulanet import MIIC
+from copulanet import MIIC, read_table
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.miic import MiicMethod
 from copulanet.storage import cache as cache_module
+from copulanet.storage import segments
 from copulanet.storage.cache import Cache
 from copulanet.storage.index import Index
 from copulanet.storage.tables import read_ranks, write_ranks
@@ -20,6 +22,9 @@ FRAME = untidy_table(300, categories=False)
 TABLE = rank_table(FRAME)
 QUANTITY = SimpleNamespace(name="square_root", identity="1")
 KEYS = np.arange(100, dtype=np.uint64)
+FIRST_FORMAT = Path(__file__).with_name(
+    "v1"
+)  # A table, and the cache that version 0.1.0 made of it.
 
 
 def fit(cache, frame=FRAME, **options):
@@ -160,6 +165,26 @@ def test_compaction_keeps_every_answer(tmp_path, monkeypatch):
         store(tmp_path, keys)
     assert len(list(tmp_path.rglob("segment-*"))) < 3
     assert stored(tmp_path) == list(range(100))
+
+
+def test_a_run_misses_nothing_that_another_compacts_while_it_reads(tmp_path, monkeypatch):
+    for keys in np.split(KEYS, 4):
+        store(tmp_path, keys)
+
+    def read_after_compaction(path):
+        monkeypatch.undo()
+        segments.compact(path.parent, segments.Reader())
+        return segments.read_segment(path)
+
+    monkeypatch.setattr(segments, "read_segment", read_after_compaction)
+    assert stored(tmp_path) == list(range(100))
+
+
+def test_a_cache_of_the_first_format_opens_whole(tmp_path):
+    root = shutil.copytree(FIRST_FORMAT / "cache.zarr", tmp_path / "cache.zarr")
+    result = fit(root, read_table(FIRST_FORMAT / "table.csv"))
+    assert (result.computed, result.cached) == (0, 15)
+    assert not [note for note in result.notes if "cache" in note]
 
 
 def test_an_interrupted_run_resumes(original, tmp_path):

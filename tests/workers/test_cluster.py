@@ -1,8 +1,11 @@
+import os
 from collections import defaultdict
+from functools import partial
 from ipaddress import ip_address
 from itertools import pairwise
 from urllib.parse import urlparse
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -10,7 +13,10 @@ from distributed import SchedulerPlugin
 from sklearn.base import clone
 
 from copulanet import MIIC, InputError, alarm, simulate
-from copulanet.workers.engine import TASK_SECONDS, cut
+from copulanet.tables.columns import rank_table
+from copulanet.workers import remote
+from copulanet.workers.clients import local_client
+from copulanet.workers.engine import TASK_SECONDS, cut, open_engine
 
 FRAME = simulate(alarm(), 500)
 STAGES = "skeleton", "orientation", "propagation"
@@ -69,9 +75,27 @@ def test_a_client_is_left_open_and_without_the_table(client):
     clone(MIIC(client=client)).fit(FRAME.iloc[:, :4])
     with pytest.raises(InputError):
         MIIC("clayton", client=client).fit(FRAME)
-    plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
-    assert len(plugins) == 2
-    assert not [name for names in plugins.values() for name in names if "copulanet" in name]
+    assert list(client.run(lambda: len(remote._fetched)).values()) == [0, 0]
+    assert not [name for name in client.cluster.scheduler.plugins if "copulanet" in name]
+
+
+def test_stages_and_their_rounds_are_spans(client):
+    MIIC(client=client).fit(FRAME)
+    run = client.cluster.scheduler.extensions["spans"].spans_search_by_name["copulanet",][-1]
+    assert [stage.name[-1] for stage in run.children] == [*STAGES, "edges"]
+    *rounds, last = (part.name[-1] for part in run.children[0].children)
+    assert rounds == [f"round {i + 1}" for i in range(max(len(rounds), 2))]
+    assert last == "conclusion"
+
+
+def test_a_task_that_kills_its_workers_is_an_error_that_names_memory():
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        local_client(1) as client,
+        pytest.raises(ConnectionError, match="lack of memory"),
+        open_engine(rank_table(FRAME), None, client) as engine,
+    ):
+        engine.conclude("skeleton", partial(os._exit, 1))
 
 
 @pytest.mark.parametrize("slots", [1, 2, 7])

@@ -1,0 +1,63 @@
+"""Start Dask's scheduler or workers with mutual TLS, and their dashboards on loopback.
+
+    python -m copulanet.workers scheduler DIR [options of `dask scheduler`]
+    python -m copulanet.workers worker DIR [options of `dask worker`]
+
+The scheduler keeps new keys and scheduler.json in DIR while it runs. Workers read them there, and
+so does `copulanet learn --scheduler DIR/scheduler.json --tls DIR`.
+"""
+
+import signal
+import sys
+from pathlib import Path
+
+from distributed import Security
+from distributed.cli import dask_scheduler, dask_worker
+
+from copulanet.errors import InputError
+from copulanet.workers.clients import read_address
+from copulanet.workers.keys import new_keys, read_keys
+from copulanet.workers.settings import ANY_LOOPBACK_PORT, tuned
+
+_START_SECONDS = 60
+
+
+def scheduler(folder: str, *options: str) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Dask takes it over.
+    with new_keys(Path(folder)) as keys:
+        defaults = ["--protocol", "tls", "--port", "0", "--dashboard-address", ANY_LOOPBACK_PORT]
+        file = Path(folder, "scheduler.json")
+        try:
+            dask_scheduler.main([*defaults, f"--scheduler-file={file}", *_flags(keys), *options])
+        finally:
+            file.unlink(missing_ok=True)
+
+
+def worker(place: str, *options: str) -> None:
+    """In place of a folder, dask-jobqueue gives an address, and the keys among the options."""
+    joining = [place]
+    if not place.startswith("tls://"):
+        address = read_address(Path(place, "scheduler.json"), _START_SECONDS)
+        joining = [address, *_flags(read_keys(Path(place)))]
+    defaults = ["--nthreads", "1", "--death-timeout", str(_START_SECONDS), "--no-dashboard"]
+    dask_worker.main([*joining, *defaults, "--dashboard-address", ANY_LOOPBACK_PORT, *options])
+
+
+def _flags(keys: Security) -> list[str]:
+    files = keys.get_tls_config_for_role("worker")
+    return [f"--tls-{part.replace('_', '-')}={files[part]}" for part in ("ca_file", "cert", "key")]
+
+
+def main() -> None:
+    roles = {"scheduler": scheduler, "worker": worker}
+    if len(sys.argv) < 3 or sys.argv[1] not in roles or sys.argv[2].startswith("-"):
+        sys.exit(__doc__)
+    try:
+        with tuned():
+            roles[sys.argv[1]](*sys.argv[2:])
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()
