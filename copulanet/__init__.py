@@ -23,6 +23,7 @@ _MODULES = {
     "errors": ["InputError"],
     "estimators.independence": ["FDivergence", "independence_test"],
     "estimators.learners": ["MIIC", "OrderSearch", "PC", "TabuSearch"],
+    "estimators.network": ["infer_network"],
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],
     "tables.reading": ["read_table"],
 }

@@ -12,6 +12,7 @@ from copulanet import __version__
 from copulanet.cli.cache import cache
 from copulanet.cli.compare import compare
 from copulanet.cli.learn import learn
+from copulanet.cli.network import network
 from copulanet.cli.simulate import simulate
 from copulanet.cli.test import test
 from copulanet.errors import InputError
@@ -34,6 +35,7 @@ for command in (
     learn,
     simulate,
     compare,
+    network,
     test,
     cache,
 ):
