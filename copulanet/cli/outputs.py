@@ -14,17 +14,24 @@ from copulanet.tables.writing import replacing, write_csv
 def write_outputs(
     graph: LearnedGraph, options: dict[str, object], target: str | None, folder: Path
 ) -> list[Path]:
-    """Write every file, or if one fails, leave those of an earlier run as they were."""
     tables = {"edges.csv": graph.edges, "dag.csv": graph.edges[["source", "target"]]}
     if graph.outcome.skeleton:
         tables["separating_sets.csv"] = _separating_sets(graph)
-    record = json.dumps(_record(graph, options, target), indent=2, ensure_ascii=False, default=str)
-    with ExitStack() as drafts:
-        drafts.enter_context(replacing(folder / "run.json")).write_text(record + "\n", "utf-8")
-        for name, table in tables.items():
-            write_csv(table, drafts.enter_context(replacing(folder / name)))
+    written = write_results(tables, _record(graph, options, target), folder)
     if not graph.outcome.skeleton:  # An earlier run's would contradict this graph.
         (folder / "separating_sets.csv").unlink(missing_ok=True)
+    return written
+
+
+def write_results(
+    tables: dict[str, pd.DataFrame], record: dict[str, object], folder: Path
+) -> list[Path]:
+    """Write each table and run.json, or if one fails, leave an earlier run's as they were."""
+    text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
+    with ExitStack() as drafts:
+        drafts.enter_context(replacing(folder / "run.json")).write_text(text + "\n", "utf-8")
+        for name, table in tables.items():
+            write_csv(table, drafts.enter_context(replacing(folder / name)))
     return [folder / name for name in [*tables, "run.json"]]
 
 
