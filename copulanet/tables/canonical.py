@@ -37,7 +37,10 @@ def canonical(table: RankedTable) -> RankedTable:
     )
     for j in np.flatnonzero(table.categorical).tolist():
         table.levels[j] = _renumber_categories(table.levels[j], rows)
-    return replace(table, levels=table.levels.take(np.argsort(row_hashes(table)), axis=1))
+    order = np.argsort(row_hashes(table))
+    for levels in table.levels:  # In place, as a table may fill much of the memory.
+        levels[:] = levels[order]
+    return replace(table)  # Without what was cached about it.
 
 
 def row_hashes(table: RankedTable) -> Hashes:

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype, is_complex_dtype
+from scipy.sparse import issparse
 
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
 from copulanet.tables.ranks import RankedTable, dense_levels
+from copulanet.tables.sparse import labelled
 
 Data = pd.DataFrame | ArrayLike
 
@@ -18,7 +20,11 @@ _NUMERIC = "fiub"  # NumPy's kinds: float, integer, unsigned and boolean.
 
 def as_frame(data: Data) -> pd.DataFrame:
     """A frame with distinct column names. The columns of an array are named 0, 1, 2 and so on."""
-    if not isinstance(data, pd.DataFrame):
+    if issparse(data):
+        data = labelled(data)
+    elif all(hasattr(type(data), part) for part in ("X", "obs_names", "var_names")):  # AnnData.
+        data = labelled(data.X, data.obs_names, data.var_names)  # type: ignore[union-attr]
+    elif not isinstance(data, pd.DataFrame):
         try:
             if not isinstance(data, dict) and np.ndim(data) != 2:
                 raise ValueError("not two-dimensional")
@@ -36,12 +42,15 @@ def as_frame(data: Data) -> pd.DataFrame:
     return data
 
 
-def rank_table(data: Data, seed: int = 0) -> RankedTable:
-    """Rank every column. Text and unordered pandas categoricals are categories."""
+def rank_table(data: Data, seed: int = 0, narrow: bool = False) -> RankedTable:
+    """Rank every column. Text and unordered pandas categoricals are categories.
+
+    If `narrow`, levels take two bytes wherever that is enough.
+    """
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     frame = as_frame(data)
-    levels = np.empty(frame.shape[::-1], dtype=np.int32)
+    levels: Ints = np.empty(frame.shape[::-1], "i2" if narrow and _is_short(frame) else "i4")
     categorical = [False] * len(levels)
     if type(data) is np.ndarray and data.dtype.kind in _NUMERIC:
         # Taking a column out of a frame costs as much as ranking 5,000 values.
@@ -53,13 +62,20 @@ def rank_table(data: Data, seed: int = 0) -> RankedTable:
     return RankedTable(tuple(frame.columns), levels, tuple(categorical), seed)
 
 
+def _is_short(frame: pd.DataFrame) -> bool:
+    """Whether no column stores more values than 16 bits can number. Sparse zeros are not stored."""
+    most = 2**15 - 3
+    stored = (getattr(column.array, "npoints", len(column)) for _, column in frame.items())
+    return len(frame) <= most or all(count <= most for count in stored)
+
+
 def _rank_column(name: Hashable, column: pd.Series) -> tuple[Ints, bool]:
     """A column's levels, and whether they are unordered."""
     if is_complex_dtype(column.dtype):
         raise InputError(f'Column "{name}" holds complex numbers, which have no order.')
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _factorize(column), not column.dtype.ordered
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in _NUMERIC:
+    if isinstance(column.dtype, np.dtype | pd.SparseDtype) and column.dtype.kind in _NUMERIC:
         return _rank_numbers(name, column.to_numpy(), column.index), False
     if infer_dtype(column) in ("string", "mixed", "mixed-integer"):
         return _rank_text(name, column)

@@ -60,8 +60,8 @@ class Layout:
                 )
 
 
-def find_layout(file: TextFile, separator: str | None) -> Layout:
-    """Work out the layout from the top of a file."""
+def find_layout(file: TextFile, separator: str | None, transposed: bool = False) -> Layout:
+    """Work out the layout from the top of a file. If `transposed`, names are those of rows."""
     lines = _top(file)
     separator = separator or _guess_separator(file, lines)
     rows = list(_split(file, lines, separator))
@@ -71,11 +71,11 @@ def find_layout(file: TextFile, separator: str | None) -> Layout:
     sample = [row for row in rows if row.line > header.last_line]
     if not sample:
         raise InputError(f"{file.path} has a header on line {header.line}, but no rows below it.")
-    names = _names(header, sample, lines[sample[0].line - 1].startswith('"'))
+    names = _names(header, sample, transposed or lines[sample[0].line - 1].startswith('"'))
     layout = Layout(file, separator, header, names, sample)
     layout.check_widths(sample[:-1] or layout.rows())  # The last may be cut inside a quoted cell.
     first: dict[str, int] = {}
-    for column, name in enumerate(header.cells, start=1):
+    for column, name in enumerate([] if transposed else header.cells, start=1):
         name = tidy(name)
         if name and first.setdefault(name, column) != column:
             raise file.error(
@@ -197,7 +197,7 @@ def _counts_up(row: Row) -> bool:
     return numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def _names(header: Row, sample: list[Row], starts_quoted: bool) -> list[str]:
+def _names(header: Row, sample: list[Row], has_labels: bool) -> list[str]:
     """The header's names, lined up with the cells of the rows."""
     names = [tidy(cell) for cell in header.cells[: header.filled[-1] + 1]]
     if names[0] == "Unnamed: 0":  # An index that pandas wrote, read and wrote again.
@@ -209,7 +209,7 @@ def _names(header: Row, sample: list[Row], starts_quoted: bool) -> list[str]:
     # R names no column for its row labels. But other numbers there may be a name left out.
     labels = [row.cells[0] for row in wide]
     counting = labels == [str(i + 1) for i in range(len(labels))]
-    are_labels = starts_quoted or counting or not any(map(is_numeral, labels))
+    are_labels = has_labels or counting or not any(map(is_numeral, labels))
     are_row_names = are_labels and len(set(labels)) == len(sample)
     return ["", *names] if are_row_names and width - 1 == len(names) > 1 else names
 

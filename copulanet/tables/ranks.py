@@ -51,7 +51,8 @@ class RankedTable:
         """A hash of the whole content."""
         header = repr(([*map(str, self.names)], self.categorical, self.seed, self.levels.shape))
         content = blake2b(header.encode(), digest_size=16)
-        content.update(np.ascontiguousarray(self.levels, dtype="<i4").data)
+        for levels in self.levels:
+            content.update(np.ascontiguousarray(levels, dtype="<i4").data)
         return content.hexdigest()
 
     def select(self, variables: Sequence[int]) -> Self:
@@ -96,12 +97,12 @@ class RankedTable:
         """
         levels = self.levels[variable, rows]
         if self.tie_free[variable] and len(levels) == self.rows:
-            return levels
+            return levels.astype(np.int32, copy=False)
         stream = scramble(scramble(np.array([self.seed])) + np.uint64(variable))
         lots = scramble(np.arange(self.rows, dtype=np.uint64)[rows] + stream)
         # The level fills the upper half of a word and the row's lot the lower, so one sort does.
         order = np.argsort(levels.astype(np.uint64) << np.uint64(32) | lots >> np.uint64(32))
-        ranks = np.empty_like(levels)
+        ranks = np.empty(len(levels), np.int32)
         ranks[order] = np.arange(len(levels))
         return ranks
 

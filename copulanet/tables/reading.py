@@ -8,6 +8,7 @@ import re
 import warnings
 from collections import Counter, deque
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -29,6 +30,7 @@ from copulanet.tables.cells import (
     without_unit,
 )
 from copulanet.tables.layout import Layout, find_layout
+from copulanet.tables.sparse import labelled, read_h5ad
 from copulanet.tables.text_file import TextFile
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
@@ -48,13 +50,14 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    transpose: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV or TSV file, gzipped or not, as a spreadsheet, a program or a person wrote it.
 
     Parameters
     ----------
     path
-        The file. Its header may come after titles and comments.
+        The file. Its header may come after titles and comments. Or an AnnData file, *.h5ad.
     missing
         Spellings of a missing value, besides the usual ones such as an empty cell, NA and ?.
     separator
@@ -63,6 +66,8 @@ def read_table(
         "." or ",". Found from the file by default.
     encoding
         Needed only for text that is neither Unicode nor Western European Windows.
+    transpose
+        Whether each variable is a row of numbers, with its name in the first column.
 
     Returns
     -------
@@ -74,13 +79,20 @@ def read_table(
     InputError
         If the file is faulty or ambiguous. The message gives the line, and the remedy.
     """
+    path = Path(path).expanduser()
+    if path.suffix.lower() == ".h5ad":
+        if missing or separator or decimal or encoding:
+            raise InputError("--missing, --separator, --decimal and --encoding are for text files.")
+        return read_h5ad(path, transpose)
     separator = SEPARATOR_NAMES.get(separator or "", separator)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(f'--separator takes one character, "tab" or "space", not {separator!r}.')
     if decimal not in (None, ".", ","):
         raise InputError(f'--decimal takes "." or ",", not "{decimal}".')
     gaps = MISSING | {tidy(str(m)) for m in ([missing] if isinstance(missing, str) else missing)}
-    layout = find_layout(TextFile.at(Path(path).expanduser(), encoding), separator)
+    layout = find_layout(TextFile.at(path, encoding), separator, transpose)
+    if transpose:
+        return _read_transposed(layout, gaps, decimal)
     decimal = decimal or _guess_decimal(layout, gaps)
     columns = _read_columns(layout, gaps, decimal)
     _refuse_totals(layout, columns[0])
@@ -96,6 +108,40 @@ def read_table(
         index=None if row_names is None else _simplest(row_names[kept]),
         copy=False,
     )
+
+
+def _read_transposed(layout: Layout, gaps: frozenset[str], decimal: str | None) -> pd.DataFrame:
+    """Names stay as they are written: a gene may be called 1007_s_at, 0123 or nan."""
+    unnamed = [replace(row, cells=["", *row.cells[1:]]) for row in layout.sample]
+    decimal = decimal or _guess_decimal(replace(layout, sample=unnamed), gaps)
+    columns = _read_columns(layout, gaps, decimal)
+    labels = _parse(layout, frozenset({""}), usecols=[0], dtype=object)[0].fillna("").map(tidy)
+    _refuse_totals(layout, labels[labels != ""].to_numpy(object))
+    read = {j: _interpret(layout, j, columns[j], gaps, decimal) for j in range(1, len(columns))}
+    # Text beside the names, such as a description of each gene, is no observation.
+    samples = {
+        j: column
+        for j, column in read.items()
+        if not isinstance(column, pd.Categorical) and (layout.names[j] or pd.notna(column).any())
+    }
+    if not samples:
+        raise InputError(f"{layout.file.path} has no numbers beside the names in its first column.")
+    values = np.array(list(samples.values()), dtype=float)
+    kept = (labels != "").to_numpy() | ~np.isnan(values).all(axis=0)
+    _check_row_names(layout, labels[kept])
+    return labelled(values[:, kept], [layout.names[j] for j in samples], labels[kept].tolist())
+
+
+def _check_row_names(layout: Layout, names: pd.Series) -> None:
+    if names.str.fullmatch(r"-?\d*([.,]\d+(e-?\d+)?)?").all() and not names.str.isdecimal().all():
+        raise InputError(
+            f"{layout.file.path} has measurements in its first column, where --transpose needs "
+            "the name of each variable. Add the names, or leave --transpose out."
+        )
+    for name in names[(names == "") | names.duplicated()]:
+        *_, row = (row for row in layout.rows() if tidy(row.cells[0]) == name)
+        problem = f'"{name}" names an earlier row too' if name else "the row has no name"
+        raise layout.file.error(row.line, f"{problem}. Give each row a name of its own.")
 
 
 def _guess_decimal(layout: Layout, gaps: frozenset[str]) -> str:

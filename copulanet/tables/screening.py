@@ -53,12 +53,14 @@ class Screened:
 
     def values(self) -> Floats:
         """The numbers behind `table.levels`, with NaN for a gap. Categories keep their levels."""
-        values = np.where(self.table.levels == GAP, np.nan, self.table.levels)
-        for row, name, levels in zip(values, self.table.names, self.table.levels, strict=True):
-            numbers = pd.to_numeric(self.frame[name], errors="coerce").dropna()
-            if numbers.nunique() == levels.max() + 1:
-                row[:] = np.append(np.unique(numbers).astype(float), np.nan)[levels]
-        return values
+        return np.array([self.column_values(j) for j in range(self.table.width)])
+
+    def column_values(self, variable: int) -> Floats:
+        levels, column = self.table.levels[variable], self.frame[self.table.names[variable]]
+        numbers = np.unique(pd.to_numeric(column, errors="coerce").dropna())
+        if len(numbers) != levels.max() + 1:
+            numbers = np.arange(levels.max() + 1)
+        return np.append(numbers.astype(float), np.nan)[levels]
 
     @property
     def notes(self) -> list[str]:
@@ -86,16 +88,22 @@ class Screened:
         return notes
 
 
-def screen(data: Data, seed: int = 0) -> Screened:
-    """Rank a table, set aside what cannot be used, and put the rest in canonical order."""
+def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
+    """Rank a table, set aside what cannot be used, and put the rest in canonical order.
+
+    `ordered_only` is for networks: it also sets aside categories, and keeps the levels narrow.
+    """
     start, frame = perf_counter(), as_frame(data)
     if len(frame) < MIN_ROWS:
         raise InputError(f"At least {MIN_ROWS} rows are needed, and the table has {len(frame)}.")
-    table = rank_table(frame, seed)
+    table = rank_table(frame, seed, narrow=ordered_only)
     reasons = {
         j: reason
         for j, (_, column) in enumerate(frame.items())
-        if (reason := _defect(table, j, column))
+        if (
+            reason := _defect(table, j, column)
+            or (_lack_of_order(table, j) if ordered_only else "")
+        )
     }
     reasons.update(_twins(table, [j for j in range(table.width) if j not in reasons]))
     set_aside = {table.names[j]: reasons[j] for j in sorted(reasons)}
@@ -106,8 +114,9 @@ def screen(data: Data, seed: int = 0) -> Screened:
             f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
         )
     doubts = tuple(d for j in usable if table.categorical[j] for d in _misspelt(frame.iloc[:, j]))
-    ordered = canonical(table.select(usable))
-    return Screened(ordered, frame, set_aside, perf_counter() - start, doubts)
+    table = table.select(usable)
+    table = canonical(table)
+    return Screened(table, frame, set_aside, perf_counter() - start, doubts)
 
 
 def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:
@@ -123,6 +132,12 @@ def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:
         return f"with {distinct:,} categories in {filled:,} rows, it looks like an identifier"
     if distinct > filled / 2 and _ROW_LABEL.fullmatch(str(column.name)):
         return "by its name it is a row number, identifier or timestamp (rename it to keep it)"
+    return None
+
+
+def _lack_of_order(table: RankedTable, variable: int) -> str | None:
+    if table.categorical[variable] and table.levels[variable].max() > 1:
+        return "it has more than two categories, and a network needs an order"
     return None
 
 
