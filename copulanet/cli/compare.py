@@ -7,31 +7,41 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+_GRAPH = """\
+precision  {precision:.3f}
+recall     {recall:.3f}
+F-score    {f_score:.3f}
+SHD        {shd} ({missing} missing, {extra} extra, {misoriented} misoriented)"""
+_RANKING = """\
+AUPR   {aupr:.3f} (by chance {chance:.3g})
+AUROC  {auroc:.3f}"""
+
 
 def compare(
-    edges: Annotated[Path, Argument(metavar="EDGES", help="A graph: source, target, maybe kind.")],
+    edges: Annotated[
+        Path, Argument(metavar="EDGES", help="A graph or a ranking: source, target, and more.")
+    ],
     truth: Annotated[Path, Argument(metavar="TRUTH", help="The graph to hold it against.")],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Measure how far one graph is from another.
+    """Measure how far a graph or a ranking is from the truth.
 
     Precision, recall and F-score are those of the skeleton. The structural Hamming distance (SHD)
     counts the pairs whose edge differs. A file without a column "kind" lists a DAG, and stands for
     its equivalence class.
-    """
-    from copulanet.graphs.edge_lists import read_class, spelled_alike
-    from copulanet.graphs.metrics import compare_exactly
 
-    learned, real = read_class(edges), read_class(truth)
-    for one, other in spelled_alike(learned, real):
+    If such a file has a column "weight", it is a ranking, and gets its AUPR and AUROC over all
+    ordered pairs.
+    """
+    from copulanet.graphs.edge_lists import read_class, read_edges, read_ranking, spelled_alike
+    from copulanet.graphs.metrics import compare_exactly, compare_ranking
+
+    if (ranking := read_ranking(edges)) is not None:
+        names, real = dict.fromkeys([*ranking["source"], *ranking["target"]]), read_edges(truth)
+        result, layout = asdict(compare_ranking(ranking, real)), _RANKING
+    else:
+        names, real = read_class(edges), read_class(truth)
+        result, layout = asdict(compare_exactly(names, real)), _GRAPH
+    for one, other in spelled_alike(names, real):
         echo(f"Note: {one!r} in {edges} and {other!r} in {truth} count as different.", err=True)
-    result = compare_exactly(learned, real)
-    echo(
-        json.dumps(asdict(result))
-        if as_json
-        else f"precision  {result.precision:.3f}\n"
-        f"recall     {result.recall:.3f}\n"
-        f"F-score    {result.f_score:.3f}\n"
-        f"SHD        {result.shd} ({result.missing} missing, {result.extra} extra, "
-        f"{result.misoriented} misoriented)"
-    )
+    echo(json.dumps(result) if as_json else layout.format(**result))

@@ -1,7 +1,9 @@
 """Graphs as CSV files with a row for each edge."""
 
 import unicodedata
+from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
+from math import isfinite, nan
 from os import PathLike
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import pandas as pd
 from copulanet.errors import InputError
 from copulanet.graphs.equivalence import cpdag
 from copulanet.tables.cells import tidy
-from copulanet.tables.layout import read_rows
+from copulanet.tables.layout import Row, read_rows
 from copulanet.tables.text_file import TextFile
 
 
@@ -25,30 +27,66 @@ def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
     The graph's attribute `kinds` says whether the file had that last column.
     """
     file = TextFile.at(Path(path).expanduser())
+    names, rows = _find_header(file)
+    graph = nx.DiGraph(kinds="kind" in names)
+    for line, cells in _edges(file, names, rows):
+        source, target = cells["source"], cells["target"]
+        kind = cells.get("kind", "directed").lower()
+        if kind not in ("directed", "undirected"):
+            raise file.error(line, f'the kind is "{kind}". Write directed or undirected.')
+        graph.add_edge(source, target)
+        if kind == "undirected":
+            graph.add_edge(target, source)
+    return graph
+
+
+def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:
+    """The links of a file that has the column `weight` and no `kind`. Other files are graphs."""
+    file = TextFile.at(Path(path).expanduser())
+    names, rows = _find_header(file)
+    if "weight" not in names or "kind" in names:
+        return None
+    links: dict[tuple[str, str], float] = {}
+    for line, cells in _edges(file, names, rows):
+        ends, weight = (cells["source"], cells["target"]), _weight(cells["weight"])
+        if not isfinite(weight):
+            raise file.error(line, f'the weight is "{cells["weight"]}". Write a number, as 0.25.')
+        if ends in links:
+            raise file.error(line, "this link is listed twice. Keep one.")
+        links[ends] = weight
+    return pd.DataFrame(list(links), columns=["source", "target"]).assign(weight=[*links.values()])
+
+
+def _weight(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return nan
+
+
+def _find_header(file: TextFile) -> tuple[list[str], Iterator[Row]]:
+    """The names of the columns, and the rows below them."""
     rows = read_rows(file)
     for header in rows:
         names = [tidy(cell).lower() for cell in header.cells]
         if {"source", "target"} <= set(names):
-            break
-    else:
-        raise InputError(f'{file.path} has no header with the columns "source" and "target".')
-    graph = nx.DiGraph(kinds="kind" in names)
+            return names, rows
+    raise InputError(f'{file.path} has no header with the columns "source" and "target".')
+
+
+def _edges(
+    file: TextFile, names: list[str], rows: Iterable[Row]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line of each edge, and its cells by name."""
     for row in rows:
         if any(row.cells[len(names) :]):
             raise file.error(
                 row.line, "there are more cells than the header has. Put each name in quotes."
             )
         cells = dict(zip_longest(names, map(tidy, row.cells), fillvalue=""))
-        source, target = cells["source"], cells["target"]
-        kind = cells.get("kind", "directed").lower()
-        if not source or not target or source == target:
+        if not cells["source"] or not cells["target"] or cells["source"] == cells["target"]:
             raise file.error(row.line, "an edge needs a source and a different target.")
-        if kind not in ("directed", "undirected"):
-            raise file.error(row.line, f'the kind is "{kind}". Write directed or undirected.')
-        graph.add_edge(source, target)
-        if kind == "undirected":
-            graph.add_edge(target, source)
-    return graph
+        yield row.line, cells
 
 
 def read_class(path: str | PathLike[str]) -> nx.DiGraph:
@@ -58,7 +96,7 @@ def read_class(path: str | PathLike[str]) -> nx.DiGraph:
     return cpdag(graph) if is_dag else graph
 
 
-def spelled_alike(one: nx.DiGraph, other: nx.DiGraph) -> list[tuple[str, str]]:
+def spelled_alike(one: Collection[str], other: Collection[str]) -> list[tuple[str, str]]:
     """Pairs of names, one from each graph alone, that differ only in case, spaces or punctuation.
 
     >>> spelled_alike(nx.DiGraph([("pH", "fixed acid")]), nx.DiGraph([("pH", "Fixed_acid")]))

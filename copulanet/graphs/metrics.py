@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 import networkx as nx
+import numpy as np
+import pandas as pd
 
+from copulanet.errors import InputError
 from copulanet.graphs.equivalence import cpdag
 
 
@@ -48,6 +51,41 @@ def compare_exactly(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
         missing=len(real - found),
         extra=len(found - real),
         misoriented=len(different & found & real),
+    )
+
+
+@dataclass(frozen=True)
+class Areas:
+    """Areas under the precision-recall and ROC curves. A random ranking's AUPR is `chance`."""
+
+    aupr: float
+    auroc: float
+    chance: float
+
+
+def compare_ranking(ranking: pd.DataFrame, truth: nx.DiGraph) -> Areas:
+    """Score links (source, target, weight) as the DREAM challenges do, over all ordered pairs.
+
+    The pairs that a ranking leaves out tie for the last place. AUPR is the average precision.
+
+    >>> ranking = pd.DataFrame({"source": [*"abb"], "target": [*"bac"], "weight": [3, 2, 1]})
+    >>> compare_ranking(ranking, nx.DiGraph(["ab", "bc"])).auroc
+    0.875
+    """
+    from sklearn.metrics import average_precision_score, roc_auc_score
+
+    width, arcs = len({*ranking["source"], *ranking["target"], *truth}), truth.number_of_edges()
+    pairs = width * (width - 1)
+    if not 0 < arcs < pairs:
+        raise InputError("To score a ranking, the truth must have some links and lack some.")
+    hits = list(map(truth.has_edge, ranking["source"], ranking["target"]))
+    missed = arcs - sum(hits)
+    # Two weighted entries stand for all the true and all the false pairs that are left out.
+    real, places = [*hits, True, False], [*ranking["weight"].rank(), 0, 0]
+    counts = np.append(np.ones(len(hits)), [missed, pairs - len(hits) - missed])
+    aupr = average_precision_score(real, places, sample_weight=counts)
+    return Areas(
+        float(aupr), float(roc_auc_score(real, places, sample_weight=counts)), arcs / pairs
     )
 
 
