@@ -1,0 +1,1 @@
+"""Undirected and gene networks as tasks."""

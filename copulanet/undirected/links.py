@@ -1,0 +1,68 @@
+"""Weighted links, held as a list since all pairs would not fit in memory."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from copulanet.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    sources: Ints
+    targets: Ints
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, index: Bools | Ints | slice) -> Self:
+        return type(self)(self.sources[index], self.targets[index], self.weights[index])
+
+    def above(self, threshold: float) -> Self:
+        return self[self.weights > threshold]
+
+    def ranked(self) -> Self:
+        """Strongest first. Equal links keep their order."""
+        return self[np.argsort(-self.weights, kind="stable")]
+
+    def both_ways(self, sources: int) -> Self:
+        """Each link, followed by its reverse if its target is a source too."""
+        ends = np.column_stack([self.sources, self.targets])
+        doubled = type(self)(ends.ravel(), ends[:, ::-1].ravel(), self.weights.repeat(2))
+        return doubled[doubled.sources < sources]
+
+    def reverse_weights(self) -> Floats:
+        """For each link, the weight of the one that goes the other way, or 0."""
+        if not len(self):
+            return self.weights
+        sources, targets = self.sources.astype(np.int64), self.targets.astype(np.int64)
+        codes, wanted = sources << 32 | targets, targets << 32 | sources
+        order = np.argsort(codes)
+        found = order[np.searchsorted(codes[order], wanted) % len(codes)]
+        return np.where(codes[found] == wanted, self.weights[found], 0)
+
+    def paired(self, rule: str, sources: int) -> Self:
+        """One link for each pair, the stronger way round, weighed by both of its directions.
+
+        The rule "or" takes the greater weight and "sum" their sum. "and" takes the lesser, where
+        both ends are sources.
+        """
+        back = self.reverse_weights()
+        weights = {
+            "or": self.weights,
+            "sum": self.weights + back,
+            "and": np.where(self.targets < sources, back, self.weights),
+        }[rule]
+        leads = (self.weights > back) | (self.weights == back) & (self.sources < self.targets)
+        return type(self)(self.sources, self.targets, weights)[leads].above(0).ranked()
+
+
+def count_pairs(sources: int, width: int) -> int:
+    """The unordered pairs of variables of which at least one is a source.
+
+    >>> count_pairs(4, 4), count_pairs(1, 4)
+    (6, 3)
+    """
+    return sources * (sources - 1) // 2 + sources * (width - sources)

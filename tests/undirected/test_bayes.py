@@ -1,0 +1,64 @@
+from itertools import product
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.special import betaln
+
+import copulanet as cn
+from copulanet.graphs.metrics import compare_ranking
+from copulanet.simulation.genes import expression, regulatory_network
+from copulanet.undirected import sampler
+from copulanet.undirected.evidence import PRIOR_VARIANCES, TEMPER, Evidence, find_mirrors
+
+
+def aupr(frame, truth, method):
+    return compare_ranking(cn.infer_network(frame, method), truth).aupr
+
+
+def exact_probabilities(correlation, rows):
+    """Of each link among four variables, by going through every DAG."""
+    ridge, links = 1 / (rows * PRIOR_VARIANCES[0]), ~np.eye(4, dtype=bool)
+    weighted, total = np.zeros((4, 4)), 0
+    for present in product([False, True], repeat=12):
+        arcs = np.zeros((4, 4), bool)
+        arcs[links] = present
+        if np.linalg.matrix_power(arcs, 4).any():
+            continue
+        out = arcs.sum(axis=1)
+        nats = betaln(out + sampler._URN, 5 - out + sampler._URN * 4 / sampler._MEAN_PARENTS).sum()
+        for child, parents in enumerate(arcs.T):
+            gram = correlation[np.ix_(parents, parents)] + ridge * np.eye(parents.sum())
+            products = correlation[parents, child]
+            nats -= rows / 2 * np.log(1 - products @ np.linalg.solve(gram, products))
+            nats -= np.linalg.slogdet(gram / ridge).logabsdet / 2
+        weighted, total = weighted + np.exp(nats) * arcs, total + np.exp(nats)
+    return weighted / total
+
+
+def test_the_sampler_finds_the_exact_posterior():
+    frame = cn.simulate(nx.DiGraph(["ab", "cb", "bd", "ad"]), 30, "linear")
+    correlation, candidates = np.corrcoef(frame.T), np.tile(np.arange(4, dtype=np.int32), (4, 1))
+    grams = np.float32([correlation[np.ix_([*range(4), j], [*range(4), j])] for j in range(4)])
+    mirrors, rng = find_mirrors(candidates, 4), np.random.default_rng(0)
+    evidence = Evidence(candidates, mirrors, grams, np.zeros((4, 4), np.float32), 30.0)
+    found = np.mean([sampler.link_probabilities(evidence, 4, rng) for _ in range(600)], axis=0)
+    np.testing.assert_allclose(found.T, exact_probabilities(correlation, TEMPER * 30), atol=0.02)
+
+
+@pytest.mark.parametrize(("hubs", "margin"), [(True, 1.4), (False, 1.1)])
+def test_it_beats_clr_on_gene_networks(hubs, margin):
+    truth = regulatory_network(100, hubs=hubs, random_state=50)
+    frame = expression(truth, 200, random_state=50)
+    assert aupr(frame, truth, "bayes") > margin * aupr(frame, truth, "clr")
+
+
+def test_it_finds_links_that_have_no_correlation_among_more_sources_than_candidates():
+    truth = cn.random_dag(150, 150)
+    assert aupr(cn.simulate(truth, 400, "nonlinear"), truth, "bayes") > 0.85
+
+
+def test_a_sure_edge_of_unknown_direction_is_kept():
+    frame = cn.simulate(nx.DiGraph(["ab"]), 100)
+    assert cn.infer_network(frame).weight.tolist() == pytest.approx([0.5, 0.5], abs=0.2)
+    assert cn.infer_network(frame, edges=True).weight.tolist() == pytest.approx([1])
