@@ -117,11 +117,12 @@ class Running:
             yield None
             return
         from copulanet.workers.dashboard import directions, reporting
-        from copulanet.workers.health import waiting_for_workers
+        from copulanet.workers.health import announce_memory_kills, waiting_for_workers
 
         wait = self.wait or (_QUEUE_WAIT_SECONDS if self.cluster else _WAIT_SECONDS)
         with waiting_for_workers(wait), self._connect() as client, ExitStack() as report:
             echo(directions(client, on_loopback=not self.scheduler or bool(self.tls)), err=True)
+            announce_memory_kills(client)
             if self.performance_report:
                 report.enter_context(reporting(client, self.performance_report))
             yield client

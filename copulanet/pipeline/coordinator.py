@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from copulanet.arrays import Floats, Hashes, Ints
 from copulanet.measures.requests import Quantity, request_keys
-from copulanet.storage.cache import Cache
 from copulanet.storage.index import Index
 from copulanet.tables.ranks import RankedTable
 from copulanet.workers.engine import Engine, InlineEngine, open_engine
 
+# Workers import this module too, and would pay 60 MB each for pandas and Zarr.
 if TYPE_CHECKING:
     from distributed import Client
+
+    from copulanet.storage.cache import Cache
 
 STAGES = ("skeleton", "orientation", "propagation", "edges")
 
@@ -44,7 +45,7 @@ class Coordinator:
         self,
         table: RankedTable,
         engine: Engine | InlineEngine,
-        cache: Cache | None = None,
+        cache: "Cache | None" = None,
         watch: Callable[[Progress], None] | None = None,
         stages: Sequence[str] = STAGES,
     ) -> None:
@@ -61,8 +62,10 @@ class Coordinator:
 
     def answer(self, quantity: Quantity, requests: Ints) -> Floats:
         """Remove duplicates, take what this run or an earlier one found, and send the rest out."""
+        from pandas import factorize
+
         # Factorizing keeps the order of asking, which puts requests that share work in one batch.
-        inverse, keys = pd.factorize(request_keys(requests))
+        inverse, keys = factorize(request_keys(requests))
         distinct = np.empty((len(keys), requests.shape[1]), dtype=np.int32)
         distinct[inverse] = requests
 
@@ -128,6 +131,8 @@ def open_coordinator(
 
     It starts in the first of `stages`, and each conclusion moves it to the next, if there is one.
     """
+    from copulanet.storage.cache import Cache
+
     store = None if cache is None else Cache(Path(cache), table)
     with open_engine(table, threads, client) as engine:
         try:

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
+import dask
 from distributed import Client, LocalCluster
 
 from copulanet.errors import InputError
@@ -29,7 +30,8 @@ def local_client(workers: int, memory: str | None = None) -> Iterator[Client]:
     On a shared machine others reach loopback too. So the cluster takes only connections that hold
     the TLS keys made for it, which stay in memory.
     """
-    with tuned():
+    # A cluster would give up a worker that is slow to come back after it was killed for memory.
+    with tuned(), dask.config.set({"distributed.deploy.lost-worker-timeout": "1 week"}):
         cluster = LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
@@ -37,7 +39,6 @@ def local_client(workers: int, memory: str | None = None) -> Iterator[Client]:
             host=LOOPBACK,
             security=True,
             dashboard_address=ANY_LOOPBACK_PORT,
-            worker_dashboard_address=ANY_LOOPBACK_PORT,
             silence_logs=QUIET,
             preload=[_IGNORE_CTRL_C],
         )

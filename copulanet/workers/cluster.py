@@ -36,10 +36,8 @@ class ClusterBackend:
         return Packed(__version__, cloudpickle.dumps(function))
 
     def slots(self, seconds: float) -> int:
-        # Tasks are dispatched one after another, so n of them take n * dispatch + seconds / n.
-        worthwhile = ceil(sqrt(seconds / DISPATCH_SECONDS))
         threads = sum(ask(self._client, self._client.nthreads).values())
-        return max(min(threads, worthwhile), 1)
+        return min(max(threads, 1), worthwhile_tasks(seconds))
 
     def compute(
         self,
@@ -87,6 +85,11 @@ class ClusterBackend:
                 if isinstance(arrival, Exception):
                     raise arrival
                 return arrival
+
+
+def worthwhile_tasks(seconds: float) -> int:
+    """Tasks are dispatched one after another, so n of them take n * dispatch + seconds / n."""
+    return max(ceil(sqrt(seconds / DISPATCH_SECONDS)), 1)
 
 
 @contextmanager

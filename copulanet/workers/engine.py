@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from math import ceil
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -91,12 +92,9 @@ class Engine:
         batches: dict[Key, slice] = {
             (name, i): batch for i, batch in enumerate(cut(seconds, backend.slots(seconds.sum())))
         }
-        table, compute = backend.table(), backend.pack(quantity.compute)
+        answer = backend.pack(partial(_answer_batch, backend.table(), quantity))
         after = [TaskRef(each.key) for each in self._conclusion]
-        tasks = [
-            Task(key, _answer_batch, table, compute, requests[batch], *after)
-            for key, batch in batches.items()
-        ]
+        tasks = [Task(key, answer, requests[batch], *after) for key, batch in batches.items()]
 
         def collect(task: Finished) -> None:
             self._last_batch = [task]
@@ -107,9 +105,9 @@ class Engine:
 
     def conclude(self, stage: str, function: Callable[..., T]) -> T:
         """End a stage with a task that calls `function` on the previous conclusion, if any."""
-        inputs, packed = [*self._conclusion, *self._last_batch], self._backend.pack(function)
-        references = [TaskRef(each.key) for each in inputs]
-        task = Task(_unique(stage), _conclude, packed, len(self._conclusion), *references)
+        inputs = [*self._conclusion, *self._last_batch]
+        conclude = self._backend.pack(partial(_conclude, function, len(self._conclusion)))
+        task = Task(_unique(stage), conclude, *(TaskRef(each.key) for each in inputs))
         self._conclusion, self._last_batch, self._rounds = [], [], 0
         self._backend.compute((stage, "conclusion"), [task], inputs, self._conclusion.append)
         return self._conclusion[0].value
@@ -173,12 +171,9 @@ def _unique(name: str) -> str:
 
 
 def _answer_batch(
-    table: Callable[[], RankedTable],
-    compute: Callable[..., Floats],
-    requests: Ints,
-    *_after: object,
+    table: Callable[[], RankedTable], quantity: Quantity, requests: Ints, *_after: object
 ) -> Floats:
-    return compute(table(), requests)
+    return quantity.compute(table(), requests)
 
 
 def _conclude(function: Callable[..., T], arguments: int, *inputs: object) -> T:

@@ -39,6 +39,13 @@ def waiting_for_workers(seconds: float) -> AbstractContextManager[object]:
     return dask.config.set({WAIT_SETTING: seconds})
 
 
+def announce_memory_kills(client: Client) -> None:
+    def announce(_event: object) -> None:
+        logger.warning("A worker exceeded its memory limit, and starts again. Give workers more.")
+
+    client.subscribe_topic("worker-restart-memory", announce)
+
+
 class Vigil:
     """Watches a cluster while no result comes. A long task is no fault, but no worker is."""
 

@@ -1,24 +1,29 @@
 """What runs on a cluster's scheduler and workers, to bring a task its function and table."""
 
+import ctypes
+import gc
 import mmap
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from tempfile import TemporaryFile
 from threading import Lock
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from distributed import Scheduler, SchedulerPlugin, get_client, get_worker
 
 import copulanet
+from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable
 
 _PIECE_CELLS = 2**20
+_TIGHT_SHARE = 0.7  # Of a worker's memory limit. At 0.8, Dask pauses it.
 
 _fetching = Lock()
-_fetched: dict[str, tuple[RankedTable, mmap.mmap]] = {}
+_held: dict[str, "_Held"] = {}
 
 
 @dataclass(frozen=True)
@@ -31,10 +36,9 @@ class Packed:
     def __call__(self, *arguments: object) -> Any:
         if self.version != copulanet.__version__:
             raise RuntimeError(f"This task needs copulanet {self.version}.")
-        try:
-            return _unpack(self.pickled)(*arguments)
-        finally:
-            _release_pages()
+        result = _unpack(self.pickled)(*arguments)
+        _make_room()
+        return result
 
 
 @lru_cache(1)  # The batches of a round share their function.
@@ -58,23 +62,36 @@ class TableDelivery(SchedulerPlugin):
             scheduler.remove_plugin(self.name)
 
 
+class _MappedTable(RankedTable):
+    def on_rows(self, rows: Ints) -> Self:
+        fewer = super().on_rows(rows)
+        _release_pages()  # The task goes on with the copy.
+        return fewer
+
+
+@dataclass
+class _Held:
+    table: _MappedTable
+    pages: mmap.mmap
+
+
 def delivered_table(delivery: str) -> RankedTable:
     """The table, which a worker fetches when its first task needs it."""
     with _fetching:
-        if delivery not in _fetched:
-            _fetched[delivery] = _fetch(delivery)
-        return _fetched[delivery][0]
+        if delivery not in _held:
+            _held[delivery] = _fetch(delivery)
+        return _held[delivery].table
 
 
 def forget(delivery: str) -> None:
-    _fetched.pop(delivery, None)
+    _held.pop(delivery, None)
     _unpack.cache_clear()
 
 
-def _fetch(delivery: str) -> tuple[RankedTable, mmap.mmap]:
+def _fetch(delivery: str) -> _Held:
     """Copy the table piece by piece to the worker's own disk, and map it."""
     ask = get_client().run_on_scheduler
-    for abandoned in set(_fetched) - set(ask(_plugin_names)):
+    for abandoned in set(_held) - set(ask(_plugin_names)):
         forget(abandoned)
     empty, rows = pickle.loads(ask(_outline, delivery))
     with TemporaryFile(dir=get_worker().local_directory) as file:
@@ -84,14 +101,27 @@ def _fetch(delivery: str) -> tuple[RankedTable, mmap.mmap]:
         # A private map is writable. For a read-only array, numba would compile every kernel anew.
         pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     levels = np.frombuffer(pages, empty.levels.dtype).reshape(empty.width, rows)
-    return replace(empty, levels=levels), pages
+    return _Held(_MappedTable(empty.names, levels, empty.categorical, empty.seed), pages)
 
 
 def _release_pages() -> None:
     """Leave the tables to the system's file cache, which Dask does not count against a worker."""
     if hasattr(mmap, "MADV_DONTNEED"):
-        for _, pages in list(_fetched.values()):
-            pages.madvise(mmap.MADV_DONTNEED)
+        for held in list(_held.values()):
+            held.pages.madvise(mmap.MADV_DONTNEED)
+
+
+def _make_room() -> None:
+    """A worker that is short of memory forgets what its tasks worked out from the tables."""
+    _release_pages()
+    worker = get_worker()
+    limit = worker.memory_manager.memory_limit
+    if limit and worker.monitor.get_process_memory() > _TIGHT_SHARE * limit:
+        for held in list(_held.values()):
+            held.table = replace(held.table)  # Memos last as long as their table.
+        gc.collect()
+        with suppress(AttributeError, OSError):  # Only glibc has it.
+            ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _plugin_names(dask_scheduler: Scheduler) -> list[str]:

@@ -75,7 +75,7 @@ def test_a_client_is_left_open_and_without_the_table(client):
     clone(MIIC(client=client)).fit(FRAME.iloc[:, :4])
     with pytest.raises(InputError):
         MIIC("clayton", client=client).fit(FRAME)
-    assert list(client.run(lambda: len(remote._fetched)).values()) == [0, 0]
+    assert list(client.run(lambda: len(remote._held)).values()) == [0, 0]
     assert not [name for name in client.cluster.scheduler.plugins if "copulanet" in name]
 
 
