@@ -79,7 +79,7 @@ def browser(address: str) -> Iterator[Page]:
 
 
 def main(picture: Path) -> None:
-    table, resamples = screen(cn.simulate(cn.random_dag(100), 4000, "nonlinear")), 40
+    table, resamples = screen(cn.simulate(cn.random_dag(60), 4000, "nonlinear")), 24
 
     def watch(progress: Progress) -> None:
         if progress.stage == "edges" and progress.pending == resamples // 2:

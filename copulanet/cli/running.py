@@ -93,6 +93,7 @@ class Running:
         self, cache: Path | None
     ) -> Iterator[tuple[int | None, "Client | None", Callable[["Progress"], None]]]:
         """Give the `threads`, `client` and `watch` of a run. `cache` is what it can resume from."""
+        import copulanet.storage.cache  # noqa: F401  (Now, so that a run's seconds leave it out.)
         from copulanet.cli.progress import progress_display
         from copulanet.compiled import announcing_compilation
         from copulanet.workers.engine import ClusterError

@@ -131,9 +131,11 @@ def open_coordinator(
 
     It starts in the first of `stages`, and each conclusion moves it to the next, if there is one.
     """
-    from copulanet.storage.cache import Cache
+    store = None
+    if cache is not None:
+        from copulanet.storage.cache import Cache
 
-    store = None if cache is None else Cache(Path(cache), table)
+        store = Cache(Path(cache), table)
     with open_engine(table, threads, client) as engine:
         try:
             yield Coordinator(table, engine, store, watch, stages)

@@ -40,6 +40,7 @@ def local_client(workers: int, memory: str | None = None) -> Iterator[Client]:
             security=True,
             dashboard_address=ANY_LOOPBACK_PORT,
             silence_logs=QUIET,
+            scheduler_sync_interval=60,
             preload=[_IGNORE_CTRL_C],
         )
         with owning(cluster) as client:

@@ -28,6 +28,7 @@ class ClusterBackend:
     def __init__(self, client: Client, delivery: str, stage_span: ExitStack) -> None:
         self._client, self._delivery, self._stage_span = client, delivery, stage_span
         self._stage = ""
+        self._received: list[Finished] = []
 
     def table(self) -> Callable[[], RankedTable]:
         return partial(delivered_table, self._delivery)
@@ -46,12 +47,18 @@ class ClusterBackend:
         inputs: Sequence[Finished],
         receive: Callable[[Finished], None],
     ) -> None:
-        # Only this queue holds the futures. The scheduler forgets each result once it is received,
-        # and so does not compute it again when its worker is lost.
         arrivals: SimpleQueue[Finished | Exception] = SimpleQueue()
         self._submit(step, tasks, arrivals)
-        for _ in tasks:
-            receive(self._wait(arrivals))
+        try:
+            for _ in tasks:
+                self._received.append(finished := self._wait(arrivals))
+                receive(finished)
+        finally:
+            self.release_received()
+
+    def release_received(self, _event: object = None) -> None:
+        """Results are held only to fill the dashboard's bar, and not worth computing again."""
+        self._received.clear()
 
     def _submit(
         self, step: tuple[str, str], tasks: list[Task], arrivals: SimpleQueue[Finished | Exception]
@@ -98,9 +105,12 @@ def cluster_backend(table: RankedTable, client: Client) -> Iterator[ClusterBacke
     with explaining_faults(client), span("copulanet"), ExitStack() as stage_span:
         refuse_other_versions(client)
         client.register_plugin(TableDelivery(delivery, client.id, table))
+        backend = ClusterBackend(client, delivery, stage_span)
+        client.subscribe_topic(delivery, backend.release_received)  # A worker was lost.
         try:
-            yield ClusterBackend(client, delivery, stage_span)
+            yield backend
         finally:
             with suppress(Exception):  # No fault at the last step may cost the result.
+                client.unsubscribe_topic(delivery)
                 ask(client, client.unregister_scheduler_plugin, delivery, seconds=2)
                 ask(client, client.run, forget, delivery, seconds=2)

@@ -57,6 +57,9 @@ class TableDelivery(SchedulerPlugin):
         self.name, self.client = name, client
         self.table = replace(table, names=tuple(map(str, table.names)))
 
+    def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
+        scheduler.log_event(self.name, f"Lost {worker}")
+
     def remove_client(self, scheduler: Scheduler, client: str) -> None:
         if client == self.client:
             scheduler.remove_plugin(self.name)

@@ -16,17 +16,19 @@ _SETTINGS = {
     # Kernels reuse their memory thousands of times a second. If it went back to the system at
     # once, they would spend a third of their time on page faults.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
-    # A worker holds no results that it could spill, so one that paused would never go on.
+    # A worker's memory is not in results that it could spill, so one that paused
+    # would never go on.
     "distributed.worker.memory.spill": False,
     "distributed.worker.memory.pause": False,
     # A task counts as failed on each worker that a queue takes away under it.
     "distributed.scheduler.allowed-failures": 10,
     # A short round goes whole to the worker that concluded the last stage, until others steal it.
-    "distributed.scheduler.work-stealing-interval": "100ms",
+    "distributed.scheduler.work-stealing-interval": "250ms",
     # Watching itself a hundred times a second would be most of what a scheduler does.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.interval": "2s",
+    "distributed.client.scheduler-info-interval": "1 minute",
 }
 
 
