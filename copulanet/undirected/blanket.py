@@ -8,10 +8,12 @@ curves, one in each source. The information is then -log(1 - r²) / 2, with r a 
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from copulanet.arrays import Floats
 from copulanet.measures.normal_scores import source_curves
 from copulanet.tables.ranks import RankedTable
+from copulanet.undirected.coincidences import credit
 from copulanet.undirected.precision import critical_correlation
 from copulanet.undirected.regressions import Regression, response
 
@@ -53,10 +55,10 @@ def grow(curves: Floats, y: Floats, target: int, level: float) -> list[int]:
 def shrink(curves: Floats, y: Floats, chosen: list[int], level: float) -> tuple[list[int], Floats]:
     """Drop the least informative source until none is idle. Also give each one's squared r."""
     while chosen:
-        shares = _losses(curves[chosen], y)
-        if shares.min() > _critical_share(level, curves, len(chosen)):
+        shares, credits = _losses(curves[chosen], y)
+        if (shares * credits).min() > _critical_share(level, curves, len(chosen)):
             return chosen, shares
-        chosen = np.delete(chosen, shares.argmin()).tolist()
+        chosen = np.delete(chosen, (shares * credits).argmin()).tolist()
     return chosen, np.zeros(0)
 
 
@@ -77,15 +79,17 @@ def _gains(curves: Floats, y: Floats, chosen: list[int]) -> Floats:
     return _quadratic_forms(grams, with_y) / (residual @ residual + _RIDGE)
 
 
-def _losses(curves: Floats, y: Floats) -> Floats:
-    """The share of what the other sources leave of y that each explains."""
+def _losses(curves: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The share of what the other sources leave of y that each explains, and its `credit`."""
     size, terms, rows = curves.shape
     design, each = curves.reshape(-1, rows).astype(float), np.arange(size)
     inverse = np.linalg.inv(design @ design.T + _RIDGE * np.eye(len(design)))
-    slopes = inverse @ (design @ y)
-    blocks = inverse.reshape(size, terms, size, terms)[each, :, each]
-    explained = _quadratic_forms(blocks, slopes.reshape(size, terms, 1))
-    return explained / (explained + max(1 - slopes @ design @ y, _RIDGE))
+    slopes = (inverse @ (design @ y)).reshape(size, terms, 1)
+    explained = _quadratic_forms(inverse.reshape(size, terms, size, terms)[each, :, each], slopes)
+    effects = (slopes * curves).sum(axis=1)
+    residual = y - effects.sum(axis=0)
+    credits = credit(normalize(effects), normalize(effects + residual))
+    return explained / (explained + residual @ residual + _RIDGE), credits
 
 
 def _quadratic_forms(matrices: Floats, columns: Floats) -> Floats:

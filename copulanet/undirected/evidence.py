@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from copulanet.arrays import Floats, Ints
+from copulanet.undirected.coincidences import credit
 
 PRIOR_VARIANCES = np.array([0.1, 0.02, 0.008])  # Of a slope, a bowl and a wave.
 SPREAD_VARIANCE = 0.02
@@ -64,6 +65,10 @@ def summarise(curves: Floats, own: Floats) -> tuple[Floats, Floats]:
     straight, fitted = _log_bayes_factors(
         np.array([slopes, gram[-1, :-1]]), PRIOR_VARIANCES[0], rows
     )
+    # Evidence that is owed to coincidence is taken off as if the source were that much noisier.
+    clarity = np.sqrt(np.append(credit(curves[:, 0], y), 1))
+    gram *= np.outer(clarity, clarity)
+    np.fill_diagonal(gram, 1)
     return gram, np.minimum(straight + np.logaddexp(0, bent) - np.log(2) - fitted, _MOST_BONUS)
 
 

@@ -65,6 +65,13 @@ def test_independent_columns_get_no_edge(method):
     assert not edge_set(np.random.default_rng(0).random((300, 25)), method)
 
 
+@pytest.mark.parametrize("method", ["bayes", "lasso", "blanket"])
+def test_two_rare_genes_that_meet_in_one_cell_get_no_edge(method):
+    counts = np.zeros((1000, 2))
+    counts[:3, 0], counts[2:5, 1] = 1, 1
+    assert not edge_set(np.c_[counts, np.random.default_rng(0).random((1000, 20))], method)
+
+
 @pytest.mark.parametrize("estimator", ["adaptive", "bernstein", "bins", "gaussian", "knn"])
 def test_aracne_removes_the_weakest_side_of_a_chains_triangle(estimator):
     frame = cn.simulate(nx.DiGraph(["ab", "bc"]), 2000)

@@ -43,7 +43,7 @@ class SelectionMethod(LocalMethod):
             raise unknown_name("rule", self.rule, ["and", "or"])
 
     def _level(self, survey: Survey) -> float:
-        return self.significance / min(survey.pairs, survey.sources * len(survey.targets))
+        return self.significance / (survey.sources * len(survey.targets))
 
 
 @dataclass(frozen=True)
