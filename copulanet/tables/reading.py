@@ -135,8 +135,8 @@ def _read_transposed(layout: Layout, gaps: frozenset[str], decimal: str | None) 
 def _check_row_names(layout: Layout, names: pd.Series) -> None:
     if names.str.fullmatch(r"-?\d*([.,]\d+(e-?\d+)?)?").all() and not names.str.isdecimal().all():
         raise InputError(
-            f"{layout.file.path} has measurements in its first column, where --transpose needs "
-            "the name of each variable. Add the names, or leave --transpose out."
+            f"{layout.file.path} has no names in its first column, where --transpose needs "
+            "that of each variable. Add the names, or leave --transpose out."
         )
     for name in names[(names == "") | names.duplicated()]:
         *_, row = (row for row in layout.rows() if tidy(row.cells[0]) == name)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import lars_path
+from sklearn.linear_model import lars_path, lasso_path
 
 from copulanet.arrays import Floats
 from copulanet.measures.normal_scores import source_scores
@@ -30,28 +30,23 @@ class Lasso(Regression):
 
     def regress(self, table: RankedTable, sources: int, target: int) -> Floats:
         x, y = without(source_scores(table, sources), target), response(table, target)
-        slopes = _at_penalty(x, y, self.penalty) if self.penalty else _by_bic(x, y, self.level)
-        return with_zero(np.abs(slopes), sources, target)
+        # scikit-learn expects a column of unit variance for each source, not a row of unit length.
+        design = x.T * np.sqrt(table.rows), y * np.sqrt(table.rows)
+        if self.penalty:
+            slopes = lasso_path(*design, alphas=[self.penalty], tol=1e-9, max_iter=10**5)[1][:, 0]
+            return with_zero(np.abs(slopes), sources, target)
+        slopes, weights = _by_bic(*design), np.zeros(len(x))
+        kept, _ = shrink(x[:, None], y, np.flatnonzero(slopes).tolist(), self.level)
+        weights[kept] = np.abs(slopes[kept])
+        return with_zero(weights, sources, target)
 
 
-def _at_penalty(x: Floats, y: Floats, penalty: float) -> Floats:
-    return _path(x, y, alpha_min=penalty, max_iter=10 * min(x.shape))[-1]
-
-
-def _by_bic(x: Floats, y: Floats, level: float) -> Floats:
+def _by_bic(x: Floats, y: Floats) -> Floats:
     rows = len(y)
     # Below this penalty nearly every source would enter by chance.
-    path = _path(x, y, alpha_min=0.1 / np.sqrt(rows), max_iter=min(MAX_STEPS, rows // 3))
+    limits = {"alpha_min": 0.1 / np.sqrt(rows), "max_iter": min(MAX_STEPS, rows // 3)}
+    path = lars_path(x, y, method="lasso", **limits)[2].T
     used = np.flatnonzero(path.any(axis=0))
-    misfits = ((y - path[:, used] @ x[used]) ** 2).sum(axis=1)
+    misfits = ((y - path[:, used] @ x.T[used]) ** 2).sum(axis=1)
     criteria = rows * np.log(misfits + 1e-12) + np.count_nonzero(path, axis=1) * np.log(rows)
-    slopes = path[criteria.argmin()]
-    kept, _ = shrink(x[:, None], y, np.flatnonzero(slopes).tolist(), level)
-    return np.where(np.isin(np.arange(len(x)), kept), slopes, 0)
-
-
-def _path(x: Floats, y: Floats, alpha_min: float, max_iter: int) -> Floats:
-    """The coefficients at each knot. scikit-learn expects unit variance, not unit length."""
-    scale = np.sqrt(len(y))
-    options = {"alpha_min": alpha_min, "max_iter": max_iter, "method": "lasso", "copy_X": False}
-    return lars_path(x.T * scale, y * scale, **options)[2].T
+    return path[criteria.argmin()]

@@ -18,12 +18,13 @@ from copulanet.compiled import kernel, subroutine
 from copulanet.undirected.evidence import PRIOR_VARIANCES, TEMPER, Evidence
 
 MAX_PARENTS = 12
-WARMING_SWEEPS = 10
-SWEEPS = 30
+WARMING_SWEEPS = 20
+SWEEPS = 20
 
 _MEAN_PARENTS = 2.0
 _URN = 0.4  # The targets that a source is credited with beforehand. Fewer would favour hubs more.
 _SLOPE_VARIANCE = PRIOR_VARIANCES[0]
+_FIRST_ROWS = 30.0  # So few that a chain can go anywhere.
 _UNLIKELY = 0.02
 _SURE = 50.0  # A log Bayes factor beside which the absence of a link has no chance.
 
@@ -49,8 +50,9 @@ def link_probabilities(evidence: Evidence, sources: int, rng: Generator) -> Floa
         *np.zeros((2, targets, slots), np.float32),
     )
     misses = targets + _URN * sources / _MEAN_PARENTS
-    for step in range(1, WARMING_SWEEPS + 1):
-        warming = evidence._replace(rows=TEMPER * evidence.rows * step / WARMING_SWEEPS)
+    last = TEMPER * evidence.rows
+    for rows in np.geomspace(min(_FIRST_ROWS, last), last, WARMING_SWEEPS):
+        warming = evidence._replace(rows=rows)
         _sweep(warming, state, misses, True, rng.random(shape), np.zeros(shape))
     totals = np.zeros(shape)
     for _ in range(SWEEPS):

@@ -62,7 +62,7 @@ def test_genes_in_rows_are_pointed_out_and_read_on_request(command, genes):
         ("--threshold nan", "0 or more"),
         ("--chains 0", "number of chains"),
         ("--regulators absent.txt", "no file absent.txt"),
-        ("--transpose", "measurements in its first column"),
+        ("--transpose", "no names in its first column"),
     ],
 )
 def test_a_mistake_gets_status_2_and_writes_nothing(command, genes, arguments, message):

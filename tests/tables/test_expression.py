@@ -107,7 +107,7 @@ def test_transposing_skips_descriptions_and_empty_rows(write):
         ("gene,a,b\nx,1,2\n,3,4\nz,5,6\n", "line 3: the row has no name"),
         ("gene,a,b\nx,1,2\ny,3,oops\nz,5,6\n", 'line 3: column "b" holds "oops"'),
         ("gene,a,b\nx,1,2\ny,3,4\nTotal,4,6\n", "line 4: the row .Total."),
-        ("a,b\n0.5,1\n1.5,2\n", "measurements in its first column"),
+        ("a,b\n0.5,1\n1.5,2\n", "no names in its first column"),
         ("gene,about\nx,one\ny,two\n", "no numbers"),
     ],
 )
@@ -123,12 +123,17 @@ def test_a_faulty_transposed_file_is_refused(write, text, message):
         "\ufeff# factors\r\n\r\n TP53 \r\nbeta cat\r\nTP53",
         '"TP53"\n"beta cat"\n',
         "TP53,beta cat\n",
-        "1\tTP53\tp53\n2\tbeta cat\tMyc\n",
+        "1\tTP53\tp53\n2\tbeta cat\tarmadillo\n",
     ],
 )
 def test_a_list_of_regulators_as_people_write_it(write, text):
     frame = pd.DataFrame(columns=["Myc", "TP53", "beta cat"])
     assert match_regulators(write(text), frame) == ({"TP53", "beta cat"}, [])
+
+
+def test_regulators_in_a_grid_are_refused(write):
+    with pytest.raises(InputError, match="one on each line"):
+        match_regulators(write("a,b\nc,d\n"), pd.DataFrame(columns=[*"abcd"]))
 
 
 def test_regulators_that_match_nothing_are_reported():
@@ -141,6 +146,7 @@ def test_regulators_that_match_nothing_are_reported():
         (["SOX2"], frame, "match no column"),
         ([], frame, "empty"),
         (["TP53"], frame.T, "--transpose"),
+        (["TP53"], frame.T.reset_index(), "--transpose"),
     ]:
         with pytest.raises(InputError, match=message):
             match_regulators(names, table)
@@ -149,9 +155,11 @@ def test_regulators_that_match_nothing_are_reported():
 def test_a_transposed_table_is_pointed_out():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.lognormal(rng.normal(size=40), 0.5, (15, 40)))
-    frame = frame.add_prefix("gene").add_prefix("liver", axis=0)
+    frame = frame.add_prefix("Hox").add_prefix("liver", axis=0)
     assert not prepare(frame).warnings
     assert "looks transposed" in prepare(frame.T).warnings[0]
+    assert prepare(frame.T.reset_index()).warnings
+    assert prepare(pd.DataFrame(rng.random((12, 4)), index=[*"abcdefghijkl"])).warnings
 
 
 def test_columns_that_share_gaps_are_not_tied_together():

@@ -13,6 +13,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Lasso, lars_path
 
 import copulanet as cn
+from copulanet.undirected.glasso import sparse_precision
 from copulanet.undirected.tigress import least_angle_picks
 
 
@@ -132,6 +133,15 @@ def test_glasso_matches_scikit_learn(penalty):
     assert len(edge_set(frame, "glasso", penalty=penalty)) == np.count_nonzero(
         np.tril(expected, -1)
     )
+
+
+def test_glasso_meets_the_conditions_of_optimality_with_fewer_rows_than_columns():
+    correlation = np.corrcoef(scores(gaussian_network(0, 10, 30)[1]).T)
+    precision = sparse_precision(correlation, 0.02)
+    pull = (np.linalg.inv(precision) - correlation) / 0.02
+    is_edge = np.tril(precision, -1) != 0
+    np.testing.assert_allclose(pull[is_edge], np.sign(precision[is_edge]), atol=0.01)
+    assert np.abs(pull).max() < 1.01
 
 
 def test_lasso_matches_scikit_learn_under_both_rules():
