@@ -1,9 +1,6 @@
 """Time and memory of whole commands, as tables grow and as cores are added."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -12,6 +9,7 @@ import networkx as nx
 
 import copulanet as cn
 from benchmarks.cases import generated
+from benchmarks.commands import run_copulanet
 from benchmarks.timing import show
 from copulanet.graphs.edge_lists import read_class
 from copulanet.graphs.metrics import compare_exactly
@@ -26,13 +24,7 @@ def command(dag: nx.DiGraph, rows: int, *options: list[str]) -> list[dict[str, o
         del frame
         for number, each in enumerate(options):
             out, start = Path(folder, str(number)), perf_counter()
-            arguments = [sys.executable, "-m", "copulanet", "learn", data, "-o", out, *each]
-            process = subprocess.Popen(
-                arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise subprocess.CalledProcessError(status, arguments)
+            _, gigabytes = run_copulanet("learn", data, "-o", out, *each)
             whole, result = (
                 perf_counter() - start,
                 compare_exactly(read_class(out / "edges.csv"), truth),
@@ -46,7 +38,7 @@ def command(dag: nx.DiGraph, rows: int, *options: list[str]) -> list[dict[str, o
                     "SHD": result.shd,
                     "seconds": json.loads((out / "run.json").read_text())["seconds"],
                     "whole command": whole,
-                    "peak GB": usage.ru_maxrss / 2**20,  # Linux counts in kB.
+                    "peak GB": gigabytes,
                 }
             )
     return results

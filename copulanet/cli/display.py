@@ -23,11 +23,17 @@ def summary(graph: LearnedGraph, target: str | None, written: list[Path]) -> str
         paragraphs.append(f"Markov blanket of {target}: {_listed(graph.markov_blanket(target))}")
     paragraphs += [
         "\n".join(f"Note: {note}" for note in graph.notes),
-        f"Learned in {graph.seconds:.2f} s, with {graph.computed:,} answers computed and "
-        f"{graph.cached:,} from the cache.\n"
-        f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}",
+        closing(graph.seconds, graph.computed, graph.cached, written),
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def closing(seconds: float, computed: int, cached: int, written: list[Path]) -> str:
+    return (
+        f"Learned in {seconds:.2f} s, with {computed:,} answers computed and "
+        f"{cached:,} from the cache.\n"
+        f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}"
+    )
 
 
 def _edge_list(graph: LearnedGraph) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from rich.cells import cell_len, set_cell_size
 
 from copulanet import __version__
+from copulanet.cli.display import closing
 from copulanet.cli.outputs import write_results
 from copulanet.pipeline.network.inference import Network
 
@@ -34,9 +35,7 @@ def summary(network: Network, written: list[Path]) -> str:
         f"Links ranked: {len(network.ranking):,}. Edges: {len(network.edges):,} ({chosen}).",
         _edge_list(network),
         "\n".join(notes),
-        f"Inferred in {network.seconds:.2f} s, with {network.computed:,} answers computed and "
-        f"{network.cached:,} from the cache.\n"
-        f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}",
+        closing(network.seconds, network.computed, network.cached, written),
     ]
     return "\n\n".join(filter(None, paragraphs))
 
