@@ -24,7 +24,9 @@ def row_names(frame: pd.DataFrame) -> list[str]:
 def looks_transposed(frame: pd.DataFrame) -> bool:
     """Whether rows have names, and either names or values suggest that they are the genes."""
     rows, columns = row_names(frame), list(map(str, frame.columns))
-    return bool(rows) and (
+    if not rows or _mostly(_SAMPLE, rows):
+        return False
+    return (
         _mostly(_GENE, rows)
         or _mostly(_SAMPLE, columns)
         or columns[:3] == ["0", "1", "2"]
