@@ -7,7 +7,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import njit
+from numba import cfunc, njit
 from numba.core import event
 from numba.extending import register_jitable
 
@@ -20,10 +20,10 @@ def kernel(function: Function, nogil: bool = True) -> Function:
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
     The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
-    name under which it is kept covers the whole folder. A kernel calls nothing in another folder.
+    name under which it is kept covers the whole folder, and `arithmetic`. A kernel calls nothing
+    else.
     """
-    function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
-    dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+    dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **_ARITHMETIC)(_renamed(function))
     with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
         dispatcher.enable_caching()
     return dispatcher
@@ -37,6 +37,20 @@ def brief_kernel(function: Function) -> Function:
 def subroutine(function: Function) -> Function:
     """Compile into the kernels that call it, which is quicker. From Python it runs as Python."""
     return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+
+
+def lean_subroutine(function: Function) -> Function:
+    """A subroutine that makes and returns no array, and so need not count references to any."""
+    return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_ARITHMETIC)(function)
+
+
+@cache
+def c_function(function: Callable[..., Any], signature: Any) -> Any:
+    """Compile now, to a function with an `address`, which kernels in other folders can call."""
+    try:
+        return cfunc(signature, cache=True, **_ARITHMETIC)(_renamed(function))
+    except RuntimeError:  # No folder is writable.
+        return cfunc(signature, **_ARITHMETIC)(function)
 
 
 @contextmanager
@@ -55,8 +69,14 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
         yield
 
 
+def _renamed(function: Function) -> Function:
+    function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
+    return function
+
+
 @cache
 def _fingerprint(folder: Path) -> str:
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    paths = [Path(__file__).with_name("arithmetic.py"), *sorted(folder.glob("*.py"))]
+    sources = (path.read_bytes() for path in paths)
     compiled = b"".join(source for source in sources if b"copulanet.compiled" in source)
     return blake2b(compiled, digest_size=4).hexdigest()

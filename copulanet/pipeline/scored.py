@@ -22,7 +22,8 @@ from copulanet.pipeline.stages import Outcome, classify
 from copulanet.search.audit import Audit, with_toll
 from copulanet.search.candidates import add_overlooked, all_candidates, screen_candidates
 from copulanet.search.patches import Parents, as_dag, merge
-from copulanet.search.regions import improve, order_climb, order_restart, order_update
+from copulanet.search.regions import improve
+from copulanet.search.restarts import order_climb, order_draft, order_restart, order_update
 from copulanet.search.rules import Rules
 from copulanet.search.tabu import tabu_restart
 from copulanet.tables.ranks import RankedTable
@@ -34,7 +35,7 @@ DEFAULT_MAX_PARENTS = 12
 MAX_ROWS, MAX_CELLS = 100_000, 20_000_000
 FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
 _UNSCREENED = 24  # The most columns among which every pair is tried.
-_PATIENCE = 4
+_PATIENCE = 8
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ class _ScoredMethod(ABC):
         )
         rules = Rules(tuple(knowledge.required), self.max_parents)
         searcher = TaskSearcher(coordinator, FamilyScores(sketch, candidates), rules, rows)
-        # A first batch builds each child's Gram block, which threads do side by side. Within a
-        # search, they would wait for each other's Python.
+        # A first batch builds each child's Gram block, which threads do side by side. The first
+        # search would build them all by itself.
         searcher.score([(child, *each) for child, each in enumerate(start)])
         parents = self._explore(searcher, start)
         if is_wide:
@@ -152,9 +153,8 @@ def _usable_rows(table: RankedTable) -> int:
 @dataclass(frozen=True)
 class OrderMethod(_ScoredMethod):
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
-        # This costs the same for any number of rows, so a long table can afford more of it.
-        patience = _PATIENCE * (2 if searcher.rows > 2 * FIRST_ROWS else 1)
-        return improve(searcher, parents, order_restart, patience=patience)
+        draft = improve(searcher, parents, order_draft)
+        return improve(searcher, draft, order_restart, patience=_PATIENCE)
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         return improve(searcher, parents, order_climb)

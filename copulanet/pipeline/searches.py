@@ -1,10 +1,9 @@
 """Score-based searches as tasks: batches of family scores, and whole restarts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from hashlib import blake2b
-from random import Random
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.measures.memory import remembered
 from copulanet.measures.requests import Quantity, padded, unpadded
 from copulanet.measures.scores.base import Candidates, Fit, Score
+from copulanet.measures.scores.native import NativeFit
 from copulanet.measures.thinning import on_rows, thinned
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.search.families import Families, pack, unpack
@@ -21,47 +21,70 @@ from copulanet.search.rules import Rules
 from copulanet.search.searcher import Procedure
 from copulanet.tables.ranks import RankedTable
 
-VERSION = 1  # Raise it whenever a change alters what a procedure finds.
+VERSION = 2  # Raise it whenever a change alters what a procedure finds.
 _FAMILIES_PER_VARIABLE = 20
+_WORTH_SENDING = 1e-4  # Seconds to fit a family.
+
+
+@dataclass(frozen=True, eq=False)
+class _Memo:
+    """A `Fit` that keeps its answers, and can be told those found elsewhere."""
+
+    fit: Fit
+    known: dict[tuple[int, int], tuple[float, Floats]] = field(default_factory=dict)
+
+    def __call__(self, child: int, mask: int) -> tuple[float, Floats]:
+        key = child, mask
+        return self.known.get(key) or self.known.setdefault(key, self.fit(*key))
 
 
 @dataclass(frozen=True)
 class FamilyScores:
-    """The score of each family (child, *parents)."""
+    """For each family (child, *parents), its score and then its prospects."""
 
     score: Score
     candidates: Candidates
 
     name = "family_scores"
 
-    @property
+    @cached_property
     def identity(self) -> str:
-        return self.score.identity
+        lists = blake2b(repr(self.candidates).encode(), digest_size=16)
+        return f"{self.score.identity} {lists.hexdigest()}"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         return np.full(len(requests), self.score.seconds(table))
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         fit, lists = self.fitter(table), self.candidates
-        return np.array([fit(j, pack(parents, lists[j]))[0] for j, *parents in unpadded(requests)])
+        answers = np.zeros((len(requests), 1 + max(map(len, lists))))
+        for answer, (child, *parents) in zip(answers, unpadded(requests), strict=True):
+            answer[0], answer[1 : 1 + len(lists[child])] = fit(child, pack(parents, lists[child]))
+        return answers
 
     def fitter(self, table: RankedTable) -> Fit:
-        """The score, with a memo that all of its tasks in one process share."""
-        key = self.identity, self.candidates
-        return remembered(table, "fits", lambda: cache(self.score.prepare(table, key[1])), key)
+        """The score, which all of its tasks in one process share."""
+
+        def prepare() -> Fit:
+            fit = self.score.prepare(table, self.candidates)
+            return fit if isinstance(fit, NativeFit) else _Memo(fit)
+
+        return remembered(table, "fits", prepare, self.identity)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Search:
     """Runs of a procedure from one graph. A request is a `stamp`, then the variables to work on.
 
-    The answer has a number for each child: the bits of its mask that changed.
+    The answer has a number for each child: the bits of its mask that changed. Every run
+    looks at most of the graph's families, so their answers may come along, as `fitted`.
     """
 
     procedure: Procedure
     scores: FamilyScores
     masks: tuple[int, ...]
     rules: Rules
+    fitted: Floats | None = None
 
     @property
     def name(self) -> str:
@@ -73,7 +96,7 @@ class Search:
 
     def stamp(self, turn: int) -> list[int]:
         """Three numbers that stand for everything else that an answer depends on."""
-        start = repr((self.scores.candidates, self.masks, self.rules, turn)).encode()
+        start = repr((self.masks, self.rules, turn)).encode()
         return (np.frombuffer(blake2b(start, digest_size=12).digest(), "<u4") >> 1).tolist()
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
@@ -82,13 +105,18 @@ class Search:
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         fit = self.scores.fitter(table)
+        if self.fitted is not None and isinstance(fit, _Memo):
+            for child, (mask, answer) in enumerate(zip(self.masks, self.fitted, strict=True)):
+                prospects = answer[1 : 1 + len(self.scores.candidates[child])]
+                fit.known.setdefault((child, mask), (answer[0], prospects))
         prepare = partial(Families, self.scores.candidates, fit, self.rules)
         run = partial(self.procedure, remembered(table, "families", prepare, (fit, self.rules)))
+        masks = np.array(self.masks, np.int64)
         found = [
-            run(self.masks, each[3:], Random(repr((table.seed, each))))
+            run(masks, each[3:], np.random.default_rng([table.seed, *each]))
             for each in unpadded(requests)
         ]
-        return (np.array(found) ^ np.array(self.masks)).astype(float)
+        return (np.array(found) ^ masks).astype(float)
 
 
 @dataclass(frozen=True)
@@ -112,15 +140,19 @@ class TaskSearcher:
         if not families:
             return np.empty(0)
         tolls = [sum(self.rules.tolls(child, parents)) for child, *parents in families]
-        return self._answer(self.scores, families) - tolls
+        return self._answer(self.scores, families)[:, 0] - tolls
 
     def run(
         self, procedure: Procedure, parents: Parents, jobs: Sequence[Sequence[int]], turn: int = 0
     ) -> list[Changes]:
         """Run a procedure once for each job, all from `parents`. Each `turn` has its own luck."""
         candidates = self.scores.candidates
+        self.coordinator.count_edges(sum(map(len, parents)))
         masks = tuple(map(pack, parents, candidates))
-        search = Search(procedure, self.scores, masks, self.rules)
+        fitted = None
+        if self.seconds > _WORTH_SENDING:
+            fitted = self._answer(self.scores, [(j, *each) for j, each in enumerate(parents)])
+        search = Search(procedure, self.scores, masks, self.rules, fitted)
         stamp = search.stamp(turn)
         flips = self._answer(search, [(*stamp, *job) for job in jobs])
         return [

@@ -7,6 +7,7 @@ the graph both ways: an edge that it refutes is vetoed, and a weak one that it c
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from math import comb
 from typing import TypeVar
@@ -19,14 +20,14 @@ from copulanet.search.patches import (
     Changes,
     Parents,
     ancestors,
-    as_dag,
     gains,
     merge,
     patched,
     split,
 )
 from copulanet.search.pc import BatchTest, conditioning_sets, p_values
-from copulanet.search.regions import improve, order_climb, order_growth, order_restart, regions
+from copulanet.search.regions import improve, regions
+from copulanet.search.restarts import order_climb, order_growth, order_restart
 from copulanet.search.rules import Pair, pair
 from copulanet.search.searcher import Searcher
 
@@ -92,7 +93,7 @@ class Audit:
 
     def _suspects(self, searcher: Searcher, parents: Parents) -> set[Pair]:
         """The edges of triangles whose ends some neighbours separate. A patch mostly makes one."""
-        skeleton, rules = nx.Graph(as_dag(parents)), searcher.rules
+        skeleton, rules = nx.Graph(dict(enumerate(parents))), searcher.rules
         questions = [
             (*pair(parent, child), *given)
             for child, each in enumerate(parents)
@@ -145,6 +146,7 @@ class Audit:
         """
         free = searcher.with_rules(toll=0.0, vetoed=frozenset())
         proposals = free.run(order_growth, parents, regions(free, parents, range(len(parents))))
+        above = cache(lambda *variables: ancestors(parents, variables))
         arcs = [
             (new, child)
             for changes in proposals
@@ -152,14 +154,12 @@ class Audit:
             for new in proposed
             if new not in parents[child]
             and pair(new, child) not in searcher.rules.exempt
-            and child not in ancestors(parents, [new])
+            and child not in above(new)
         ]
         grown = [{child: tuple(sorted((*parents[child], new)))} for new, child in arcs]
         confirmed, questions = set(), []
         for (new, child), gain in zip(arcs, gains(parents, grown, free.score), strict=True):
-            if gain > 0 and ancestors(parents, [new]).isdisjoint(
-                ancestors(parents, parents[child])
-            ):
+            if gain > 0 and above(new).isdisjoint(above(*parents[child])):
                 confirmed.add(pair(new, child))
             elif gain > searcher.rules.toll / 10:
                 questions.append((*pair(new, child), *parents[child][:_MAX_GIVEN]))

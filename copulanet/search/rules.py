@@ -1,6 +1,6 @@
 """What a score-based search must respect, beyond its lists of candidates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,7 +32,9 @@ class Rules:
     exempt: frozenset[Pair] = frozenset()
     vetoed: frozenset[Pair] = frozenset()
 
-    def tolls(self, child: int, parents: Iterable[int]) -> list[float]:
+    def tolls(self, child: int, parents: Sequence[int]) -> list[float]:
+        if child not in self._singled_out:
+            return [self.toll] * len(parents)
         edges = (pair(parent, child) for parent in parents)
         return [
             0.0 if edge in self.exempt else _PROHIBITIVE if edge in self.vetoed else self.toll
@@ -46,20 +48,8 @@ class Rules:
 
     def is_required(self, a: int, b: int) -> bool:
         """Whether the two are joined by a required arc, in either direction."""
-        return a in self._required_with.get(b, ())
-
-    def permit_order(self, moved: Iterable[int], places: Sequence[float]) -> bool:
-        """Whether the required arcs of the `moved` variables point forward. A tie does not."""
-        return all(
-            places[a] < places[b] if (a, b) in self.required else places[b] < places[a]
-            for a in moved
-            for b in self._required_with.get(a, ())
-        )
+        return (a, b) in self.required or (b, a) in self.required
 
     @cached_property
-    def _required_with(self) -> dict[int, list[int]]:
-        partners: dict[int, list[int]] = {}
-        for a, b in self.required:
-            partners.setdefault(a, []).append(b)
-            partners.setdefault(b, []).append(a)
-        return partners
+    def _singled_out(self) -> set[int]:
+        return {end for edge in self.exempt | self.vetoed for end in edge}

@@ -1,16 +1,17 @@
 """The seam between a score-based learner and wherever its families are scored."""
 
 from collections.abc import Callable, Sequence
-from random import Random
 from typing import Any, Protocol, Self
 
-from copulanet.arrays import Floats
+from numpy.random import Generator
+
+from copulanet.arrays import Floats, Ints
 from copulanet.search.families import Families
 from copulanet.search.patches import Changes, Parents
 from copulanet.search.rules import Rules
 
 # From a mask of parents for each child and some variables to work on, to new masks.
-Procedure = Callable[[Families, Sequence[int], Sequence[int], Random], list[int]]
+Procedure = Callable[[Families, Ints, Sequence[int], Generator], Ints]
 
 
 class Searcher(Protocol):

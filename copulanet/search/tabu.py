@@ -6,11 +6,12 @@ those are scored again.
 
 from collections.abc import Iterator, Sequence
 from math import inf
-from random import Random
 
 import numpy as np
+from numpy.random import Generator
 
-from copulanet.search.families import Families
+from copulanet.arrays import Ints
+from copulanet.search.families import Families, Family, pack, unpack
 from copulanet.search.rules import TOLERANCE, Pair, pair
 
 # The edge that a move touched is left alone for at most this many moves. The number is drawn each
@@ -21,11 +22,9 @@ PATIENCE = 30  # Moves without a new best graph, after which a climb ends.
 Move = tuple[tuple[int, int], ...]  # The arcs (parent, child) that it toggles.
 
 
-def tabu_restart(
-    families: Families, masks: Sequence[int], shaken: Sequence[int], rng: Random
-) -> list[int]:
+def tabu_restart(families: Families, masks: Ints, shaken: Sequence[int], rng: Generator) -> Ints:
     """Shake some variables, then climb."""
-    graph = _Graph(families, masks)
+    graph = _Graph(families, masks.tolist())
     for variable in shaken:
         _shake(graph, variable, rng)
     # On a few variables, about a third of the pairs stay free to move.
@@ -38,21 +37,21 @@ def tabu_restart(
             break
         graph.apply(move)
         step += 1
-        tabu_until[pair(*move[0])] = step + rng.randint(1, longest)
+        tabu_until[pair(*move[0])] = step + 1 + int(longest * rng.random())
         if graph.gain > best_gain + TOLERANCE:
             best, best_gain, best_step = graph.masks(), graph.gain, step
-    return best
+    return np.array(best)
 
 
-def _shake(graph: "_Graph", variable: int, rng: Random) -> None:
+def _shake(graph: "_Graph", variable: int, rng: Generator) -> None:
     """Reverse, or else drop, all the arcs into a variable or all those out of it.
 
     A single reversed arc is mostly put back by the next move.
     """
     if rng.random() < 0.5:
-        arcs = [(parent, variable) for parent in graph.families[variable].parents]
+        arcs = [(parent, variable) for parent in graph.parents[variable]]
     else:
-        arcs = [(variable, each.child) for each in graph.families if variable in each.parents]
+        arcs = [(variable, child) for child, each in enumerate(graph.parents) if variable in each]
     for arc in arcs:
         if move := next(filter(graph.permits, [(arc, arc[::-1]), (arc,)]), ()):
             graph.apply(move)
@@ -64,6 +63,7 @@ class _Graph:
     def __init__(self, families: Families, masks: Sequence[int]) -> None:
         self._known, self._rules = families, families.rules
         self.families = [families.get(child, mask) for child, mask in enumerate(masks)]
+        self.parents = list(map(unpack, masks, families.candidates))
         self.gain = 0.0
         self._arcs = [(j, child) for child, each in enumerate(families.candidates) for j in each]
         self._index = {arc: i for i, arc in enumerate(self._arcs)}
@@ -95,7 +95,7 @@ class _Graph:
         parent, child = move[-1]
         if move[-1] not in self._index or self._rules.is_required(parent, child):
             return False
-        parents = self.families[child].parents
+        parents = self.parents[child]
         return parent in parents or (
             len(parents) < self._rules.max_parents and not self._leads(child, parent, move[0])
         )
@@ -103,7 +103,8 @@ class _Graph:
     def apply(self, move: Move) -> None:
         for parent, child in move:
             old = self.families[child]
-            self.families[child] = self._known.toggled(old, parent)
+            self.families[child] = self._toggled(old, parent)
+            self.parents[child] = unpack(self.families[child].mask, self._known.candidates[child])
             self.gain += self.families[child].score - old.score
             self._present.pop(self._index[parent, child], None)
             self._rescore(child)
@@ -114,16 +115,20 @@ class _Graph:
         self._toggling[self._starts[child] : self._starts[child + 1]] = self._known.fit(
             child, family.mask
         )[1]
-        for other in family.parents + family.promising:
-            gain = self._known.toggled(family, other).score - family.score
+        for other in unpack(family.mask | family.promising, self._known.candidates[child]):
+            gain = self._toggled(family, other).score - family.score
             self._toggling[self._index[other, child]] = gain
-        self._present.update((self._index[parent, child], None) for parent in family.parents)
+        self._present.update((self._index[parent, child], None) for parent in self.parents[child])
+
+    def _toggled(self, family: Family, candidate: int) -> Family:
+        bit = pack([candidate], self._known.candidates[family.child])
+        return self._known.get(family.child, family.mask ^ bit)
 
     def _leads(self, start: int, end: int, without: tuple[int, int]) -> bool:
         """Whether arcs other than `without` lead from `start` to `end`."""
         seen, frontier = {end}, [end]
         for node in frontier:
-            for parent in self.families[node].parents:
+            for parent in self.parents[node]:
                 if parent not in seen and (parent, node) != without:
                     if parent == start:
                         return True

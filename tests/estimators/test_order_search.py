@@ -15,7 +15,7 @@ from tests.oracles import COLUMN_KINDS, class_arcs, obeys, true_knowledge, untid
 
 LONG = 2 * FIRST_ROWS + 1000
 KILLED_RUN = """
-import os, signal, sys
+import os, signal, sys, time
 import pandas as pd
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.scored import OrderMethod
@@ -24,6 +24,7 @@ from copulanet.tables.screening import screen
 
 def kill(progress):
     if progress.computed > int(sys.argv[3]):
+        time.sleep(1)  # Another thread writes the cache.
         os.kill(os.getpid(), signal.SIGKILL)
 
 cache.SECONDS_BETWEEN_WRITES = 0

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 from scipy.special import entr, ndtr
 
-from copulanet import Knowledge
-from copulanet.measures.scores.flexible import arithmetic, noise
+from copulanet import Knowledge, arithmetic
+from copulanet.measures.scores.flexible import noise
 from copulanet.measures.scores.flexible.score import AdditiveScore, FlexibleScore
 from copulanet.search.candidates import all_candidates
 from copulanet.search.families import pack

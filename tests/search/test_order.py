@@ -1,20 +1,31 @@
 from dataclasses import dataclass, replace
 from itertools import combinations
-from random import Random
 
 import networkx as nx
 import numpy as np
 import pytest
+from numba import njit
 
 from copulanet import Knowledge
 from copulanet.measures.scores.base import Candidates, Fit
+from copulanet.measures.scores.flexible.score import AdditiveScore
+from copulanet.measures.scores.gaussian import CopulaBic
 from copulanet.search.candidates import all_candidates
 from copulanet.search.families import Families, pack, unpack
-from copulanet.search.order import Order
+from copulanet.search.order import climb, is_permitted, new_order, stir
 from copulanet.search.patches import as_dag, closes_cycle, merge
-from copulanet.search.regions import improve, order_restart, regions
+from copulanet.search.regions import improve, regions
+from copulanet.search.restarts import order_climb, order_draft, order_restart
 from copulanet.search.rules import Rules, pair
-from tests.oracles import class_arcs, linear_correlation, obeys, random_dags, true_knowledge
+from copulanet.tables.screening import screen
+from tests.oracles import (
+    class_arcs,
+    linear_correlation,
+    obeys,
+    random_dags,
+    true_knowledge,
+    untidy_table,
+)
 
 
 @dataclass(frozen=True)
@@ -38,15 +49,15 @@ class PlainSearcher:
         return np.array([get(j, pack(each, self.candidates[j])).score for j, *each in families])
 
     def run(self, procedure, parents, jobs, turn=0):
-        masks, families = list(map(pack, parents, self.candidates)), self.families()
-        found = (procedure(families, masks, job, Random(turn)) for job in jobs)
+        masks, families = np.array([*map(pack, parents, self.candidates)]), self.families()
+        found = (procedure(families, masks, job, np.random.default_rng(turn)) for job in jobs)
         return [
             {j: new for j, new in enumerate(self.parents(each)) if new != parents[j]}
             for each in found
         ]
 
     def parents(self, masks):
-        return tuple(map(tuple, map(unpack, masks, self.candidates)))
+        return tuple(map(tuple, map(unpack, masks.tolist(), self.candidates)))
 
 
 def searcher_of(score, width, knowledge=None, **rules):
@@ -85,7 +96,7 @@ def parents_in(dag):
 def search(searcher):
     start = nx.empty_graph(len(searcher.candidates), nx.DiGraph)
     start.add_edges_from(searcher.rules.required)
-    found = as_dag(improve(searcher, parents_in(start), order_restart, patience=4))
+    found = as_dag(improve(searcher, parents_in(start), order_restart, patience=8))
     assert nx.is_directed_acyclic_graph(found)
     return found
 
@@ -141,17 +152,31 @@ def test_a_prohibitive_toll_leaves_only_the_exempt_edges():
     assert [pair(*arc) for arc in found.edges] == [(1, 2)]
 
 
-def test_kicks_never_lose_and_their_gain_is_that_of_the_graph():
+def test_kicks_never_lose_and_sometimes_escape_where_climbing_ends():
+    rng, escapes = np.random.default_rng(0), 0
+    for _ in range(10):
+        searcher = searcher_of(exact_score(numbered_dag(9, 18, rng), rng, rows=1000), 9, toll=2.0)
+        masks = order_climb(searcher.families(), np.zeros(9, int), range(9), rng)
+        kicked = searcher.parents(order_restart(searcher.families(), masks, range(9), rng))
+        gain = total(searcher, kicked) - total(searcher, searcher.parents(masks))
+        assert nx.is_directed_acyclic_graph(as_dag(kicked))
+        assert gain > -0.01
+        escapes += gain > 1
+    assert escapes
+
+
+def test_a_draft_leaves_the_far_end_of_a_chain_alone():
     rng = np.random.default_rng(0)
-    searcher = searcher_of(exact_score(numbered_dag(9, 18, rng), rng, rows=1000), 9, toll=2.0)
-    order = Order(searcher.families(), [0] * 9, Random(0))
-    order.refresh(range(9))
-    for variable in rng.integers(9, size=60).tolist():
-        before = order.gain
-        order.kick(variable)
-        parents = searcher.parents(order.masks)
-        assert nx.is_directed_acyclic_graph(as_dag(parents))
-        assert before - 1e-3 <= order.gain == pytest.approx(total(searcher, parents))
+    searcher = searcher_of(lambda child, parents: sum(9 - 8 * abs(j - child) for j in parents), 12)
+    masks = order_draft(searcher.families(), np.zeros(12, int), [0, 1], rng)
+    assert {pair(*arc) for arc in as_dag(searcher.parents(masks)).edges} <= {(0, 1), (1, 2)}
+    assert masks.any()
+
+
+def test_an_error_in_a_score_reaches_the_caller_through_the_compiled_search():
+    searcher = searcher_of(lambda child, parents: 1 / (1 - len(parents)), 3)
+    with pytest.raises(ZeroDivisionError):
+        order_climb(searcher.families(), np.zeros(3, int), range(3), np.random.default_rng(0))
 
 
 def test_merging_never_makes_a_cycle_and_never_loses():
@@ -194,14 +219,33 @@ def test_each_variable_is_in_one_region(count):
 
 def test_a_variable_never_lands_on_the_place_of_a_required_parent():
     searcher = searcher_of(lambda child, parents: -5.0 * len(parents), 3, Knowledge([(0, 2)]))
-    order = Order(searcher.families(), [0, 0, 0b11], Random(0))
-    order._places = [0.5, 0.5, 1.0]  # As when two variables have moved into the same gap.
-    order.climb([2])
-    assert 0 in order.family(2).parents
+    places = np.array([0.5, 0.5, 1.0])  # As when two variables have moved into the same gap.
+    with searcher.families().compiled() as families:
+        order = new_order(families, places, np.array([0, 0, 0b11]), np.ones(3, bool))
+        njit(lambda order: (stir(order, 2), climb(order))[1])(order)
+    assert 0 in searcher.parents(order.masks)[2]
 
 
 def test_a_required_arc_between_tied_places_does_not_point_forward():
-    rules = Rules(required=((0, 1),))
-    for moved in [0], [1]:
-        assert rules.permit_order(moved, [0, 1])
-        assert not rules.permit_order(moved, [1, 1])
+    with searcher_of(lambda *_: 0.0, 2, Knowledge([(0, 1)])).families().compiled() as families:
+        for places, expected in ([0.0, 1.0], True), ([1.0, 1.0], False):
+            order = new_order(families, np.array(places), np.array([0, 1]), np.ones(2, bool))
+            assert [is_permitted(order, moved) for moved in (0, 1)] == [expected] * 2
+
+
+@pytest.mark.parametrize("score", [AdditiveScore(), CopulaBic()])
+def test_a_native_score_gives_the_search_what_it_gives_through_python(score):
+    table = screen(untidy_table(categories=False)).table
+    candidates = all_candidates(table.width, Knowledge())
+    native = score.prepare(table, candidates)
+    found = [
+        order_restart(
+            Families(candidates, fit, Rules()),
+            np.zeros(table.width, int),
+            range(table.width),
+            np.random.default_rng(0),
+        )
+        for fit in (native, native.fit)
+    ]
+    assert found[0].any()
+    assert found[0].tolist() == found[1].tolist()

@@ -38,6 +38,9 @@ class Oracle:
     def answer(self, test, questions):
         return test.compute(questions)
 
+    def count_edges(self, edges):
+        pass
+
     def conclude(self, function):
         self.stages.append(function(*self.stages[-1:]))
         return self.stages[-1]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from copulanet.arithmetic import add_cross_products
 from copulanet.arrays import Floats, Ints
 from copulanet.measures.memory import remembered
 from copulanet.measures.requests import unpadded
-from copulanet.measures.scores.flexible.arithmetic import add_cross_products
 from copulanet.measures.scores.flexible.features import Features, table_features
 from copulanet.tables.ranks import RankedTable
 
@@ -36,10 +36,12 @@ class Associations:
             residuals = np.concatenate([_residuals(low, child, given) for child, *given in block])
             sums = np.zeros((len(residuals), table.width * _FEATURES))
             add_cross_products(residuals, low.reshape(-1, rows), rows, False, sums)
-            strengths = (sums.reshape(len(block), _FEATURES, -1, _FEATURES) ** 2).sum(axis=(1, 3))
+            squares = (sums**2).reshape(len(block), _FEATURES, -1).sum(axis=1)
+            strengths = np.sum([squares[:, k::_FEATURES] for k in range(_FEATURES)], axis=0)
             for answer, question, strength in zip(answers[start:], block, strengths, strict=False):
                 strength[question] = 0
-                best = np.argsort(-strength, kind="stable")[:LISTED]
+                top = np.flatnonzero(strength >= np.sort(strength)[-LISTED:][0])
+                best = top[np.argsort(-strength[top], kind="stable")[:LISTED]]
                 answer[:, : len(best)] = best, strength[best] / rows
         return answers.reshape(len(questions), -1)
 

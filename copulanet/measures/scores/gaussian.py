@@ -1,17 +1,20 @@
 """Scores that see linear dependence only: CBIC (thesis, section 8.4) and BGe (section 5.2.1)."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from hashlib import blake2b
 from math import lgamma, log, pi, sqrt
+from typing import Any
 
 import numpy as np
+from numba import carray
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import brief_kernel, subroutine
 from copulanet.copulas.correlation import positive_definite
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
+from copulanet.measures.scores.native import NativeFit
 from copulanet.tables.ranks import GAP, RankedTable, mid_ranks
 
 _SIZES = np.arange(MAX_CANDIDATES + 2)
@@ -81,9 +84,25 @@ def correlation(columns: Floats) -> tuple[Floats, float]:
 
 
 def _fitter(matrix: Floats, by_size: Floats, candidates: Candidates) -> Fit:
-    lists = [np.array([*each, child]) for child, each in enumerate(candidates)]
-    fit = partial(_fit, matrix, by_size)
-    return lambda child, mask: fit(lists[child], mask)
+    lists = [np.array([*each, child], np.int64) for child, each in enumerate(candidates)]
+    lengths = np.array([len(lists), *map(len, lists)], np.int64)
+    return NativeFit(
+        lambda child, mask: _fit(matrix, by_size, lists[child], mask),
+        _fit_at,
+        lambda: [lengths, matrix, by_size, *lists],
+    )
+
+
+def _fit_at(arrays: Any, child: int, mask: int, prospects: Any) -> float:
+    lengths = carray(arrays[0], child + 2, np.int64)
+    matrix = carray(arrays[1], (lengths[0], lengths[0]), np.float64)
+    by_size = carray(arrays[2], (3, len(_SIZES)), np.float64)
+    score, gains = _fit(
+        matrix, by_size, carray(arrays[3 + child], lengths[1 + child], np.int64), mask
+    )
+    for j, gain in enumerate(gains):
+        prospects[j] = gain
+    return score
 
 
 @brief_kernel

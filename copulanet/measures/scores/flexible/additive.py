@@ -1,16 +1,20 @@
 """A quick score that sees the mean only, as a sum of curves, and needs only a Gram matrix."""
 
+from collections.abc import Callable
 from math import log, log1p, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import carray
 
+from copulanet.arithmetic import add_cross_products, mean
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import brief_kernel, kernel, subroutine
-from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
 from copulanet.measures.scores.flexible.catalogue import BEND_COST
 from copulanet.measures.scores.flexible.features import Features
+from copulanet.measures.scores.native import NativeFit
 
+GRAM_ROWS = 4000  # They only guide the search, and every process works them out for itself.
 _HIGHEST_ORDER = 5
 _MAX_TERMS = 40
 _DOUBT = 3  # Other terms may stand in for a parent, so it is tried without up to this many costs.
@@ -35,22 +39,58 @@ def neighbourhood(features: Features, child: int, candidates: tuple[int, ...]) -
     rows = np.arange(len(owners)) + (starts[columns] + counts - np.cumsum(counts))[owners]
     orders = features.orders[rows]
     low = (orders >= 0) & (orders <= np.where(owners < len(candidates), _HIGHEST_ORDER, 0))
-    gram = _correlations(features.values[rows[low]]).astype(np.float32)
+    gram = _correlations(features.values[rows[low], :GRAM_ROWS])
     return Neighbourhood(gram, rows[low], owners[low], orders[low])
 
 
 @kernel
 def _correlations(values: Floats) -> Floats:
-    gram = np.zeros((len(values), len(values)))
-    add_cross_products(values, values, values.shape[1], True, gram)
-    mirror_lower(gram)
-    return gram / values.shape[1]
+    (size, rows), means = values.shape, np.empty(len(values))
+    sums, scales = np.zeros((size, size)), np.empty(size)
+    add_cross_products(values, values, rows, True, sums)
+    gram = np.empty((size, size), np.float32)
+    for a in range(size):
+        means[a] = mean(values[a])
+        variance = sums[a, a] / rows - means[a] ** 2
+        scales[a] = 1 / sqrt(variance) if variance > 1e-3 else 0.0  # These rows may lack a level.
+        for b in range(a + 1):
+            covariance = sums[a, b] / rows - means[a] * means[b]
+            gram[a, b] = gram[b, a] = covariance * scales[a] * scales[b]
+    return gram
+
+
+def native_additive(
+    local: Callable[[int], Neighbourhood], width: int, rows: int, price: float, arc_cost: float
+) -> NativeFit:
+    def fit(child: int, mask: int) -> tuple[float, Floats]:
+        gram, _, owners, orders = local(child)
+        return fit_additive(gram, owners, orders, mask, rows, price, arc_cost)[:2]
+
+    def arrays() -> list[np.ndarray]:
+        everyone = [local(child) for child in range(width)]
+        sizes = np.array([len(each.gram) for each in everyone], np.int64)
+        parts = [part for each in everyone for part in (each.gram, each.owners, each.orders)]
+        return [np.array([rows, price, arc_cost]), sizes, *parts]
+
+    return NativeFit(fit, _fit_at, arrays)
+
+
+def _fit_at(arrays: Any, child: int, mask: int, prospects: Any) -> float:
+    settings, size = carray(arrays[0], 3, np.float64), carray(arrays[1], child + 1, np.int64)[child]
+    gram = carray(arrays[3 * child + 2], (size, size), np.float32)
+    owners = carray(arrays[3 * child + 3], size, np.int64)
+    orders = carray(arrays[3 * child + 4], size, np.int64)
+    score, gains, _ = fit_additive(
+        gram, owners, orders, mask, int(settings[0]), settings[1], settings[2]
+    )
+    for j, gain in enumerate(gains):
+        prospects[j] = gain
+    return score
 
 
 @brief_kernel
 def fit_additive(
     gram: Floats,
-    _rows: Ints,
     owners: Ints,
     orders: Ints,
     mask: int,

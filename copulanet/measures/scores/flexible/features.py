@@ -8,6 +8,7 @@ from numpy.polynomial.legendre import legvander
 from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
+from copulanet.compiled import kernel
 from copulanet.measures.memory import remembered
 from copulanet.tables.ranks import RankedTable
 
@@ -39,8 +40,15 @@ def _features(table: RankedTable) -> Features:
     starts = np.cumsum([0, *(len(orders) for _, orders in kinds)])
     values = np.empty((starts[-1], table.rows), np.float32)
     for j, (by_level, _) in enumerate(kinds):
-        by_level.take(table.levels[j], axis=1, out=values[starts[j] : starts[j + 1]], mode="wrap")
+        _look_up(by_level, table.levels[j], values[starts[j] : starts[j + 1]])
     return Features(values, np.concatenate([orders for _, orders in kinds]), starts)
+
+
+@kernel
+def _look_up(by_level: Floats, levels: Ints, values: Floats) -> None:
+    for k in range(len(values)):
+        for i, level in enumerate(levels):
+            values[k, i] = by_level[k, level]
 
 
 def rank_scores(rows: int) -> Floats:

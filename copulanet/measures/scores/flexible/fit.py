@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from copulanet.arithmetic import mean
 from copulanet.arrays import Floats
 from copulanet.compiled import subroutine
 from copulanet.measures.scores.flexible import noise
-from copulanet.measures.scores.flexible.arithmetic import mean
 from copulanet.measures.scores.flexible.catalogue import (
     PARENTS,
     Workspace,

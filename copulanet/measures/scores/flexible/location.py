@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
+from copulanet.arithmetic import dot, mean
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import subroutine
-from copulanet.measures.scores.flexible.arithmetic import dot, mean
 from copulanet.measures.scores.flexible.catalogue import BASIS, FITTED, PARENTS, WORKING
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response
 from copulanet.measures.scores.flexible.rows import Rows

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
+from copulanet.arithmetic import exp, log
 from copulanet.arrays import Floats
 from copulanet.compiled import subroutine
-from copulanet.measures.scores.flexible.arithmetic import exp, log
 
 MIXTURE_PARAMETERS = 6
 

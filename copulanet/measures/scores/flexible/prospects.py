@@ -5,10 +5,10 @@ These are estimates. They only decide which families a search fits next.
 
 import numpy as np
 
+from copulanet.arithmetic import dot
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
 from copulanet.measures.scores.flexible.additive import Neighbourhood
-from copulanet.measures.scores.flexible.arithmetic import dot
 from copulanet.measures.scores.flexible.catalogue import BEND_COST, new_workspace
 from copulanet.measures.scores.flexible.features import Features
 from copulanet.measures.scores.flexible.fit import fit_response

@@ -10,7 +10,12 @@ import numpy as np
 from copulanet.arrays import Floats
 from copulanet.measures.memory import remembered
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
-from copulanet.measures.scores.flexible.additive import Neighbourhood, fit_additive, neighbourhood
+from copulanet.measures.scores.flexible.additive import (
+    Neighbourhood,
+    fit_additive,
+    native_additive,
+    neighbourhood,
+)
 from copulanet.measures.scores.flexible.features import table_features
 from copulanet.measures.scores.flexible.prospects import OPTIMISM, score_response
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response, readings
@@ -37,7 +42,7 @@ def prices(table: RankedTable) -> tuple[float, float]:
 class FlexibleScore:
     """m times the information between a child and its parents, less a price for each part used."""
 
-    identity = "flexible 1"
+    identity = "flexible 2"
 
     def seconds(self, table: RankedTable) -> float:
         return 5e-5 + 2e-7 * table.rows
@@ -53,7 +58,9 @@ class FlexibleScore:
 
         def fit(child: int, mask: int) -> tuple[float, Floats]:
             around, others = local(child), lists[child]
-            _, _, left = fit_additive(*around, mask, rows, price, arc_cost)
+            _, _, left = fit_additive(
+                around.gram, around.owners, around.orders, mask, rows, price, arc_cost
+            )
             is_parent = mask >> _BITS[: len(others)] & 1
             start = np.where(is_parent, _DOUBT * arc_cost, -OPTIMISM * arc_cost)
             best, best_prospects = -inf, start
@@ -75,15 +82,14 @@ class FlexibleScore:
 class AdditiveScore:
     """The mean alone, as a sum of curves. A family costs the same whatever the number of rows."""
 
-    identity = "additive 1"
+    identity = "additive 2"
 
     def seconds(self, table: RankedTable) -> float:
         return 2e-5
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
         local, rows = _neighbourhoods(table, candidates), min(table.rows, _SKETCH_ROWS)
-        price, arc_cost = prices(table)
-        return lambda child, mask: fit_additive(*local(child), mask, rows, price, arc_cost)[:2]
+        return native_additive(local, len(candidates), rows, *prices(table))
 
 
 def _neighbourhoods(table: RankedTable, candidates: Candidates) -> Callable[[int], Neighbourhood]:

@@ -5,9 +5,9 @@ from math import sqrt
 import numpy as np
 from numpy import float32 as f32
 
+from copulanet.arithmetic import dot, exp, mean
 from copulanet.arrays import Floats
 from copulanet.compiled import subroutine
-from copulanet.measures.scores.flexible.arithmetic import dot, exp, mean
 from copulanet.measures.scores.flexible.catalogue import WORKING
 from copulanet.measures.scores.flexible.rows import Rows
 from copulanet.measures.scores.flexible.stepwise import choose_terms, sweep_active

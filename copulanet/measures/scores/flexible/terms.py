@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
+from copulanet.arithmetic import add_cross_products, mirror_lower
 from copulanet.arrays import Bools, Floats, Ints
 from copulanet.compiled import subroutine
-from copulanet.measures.scores.flexible.arithmetic import add_cross_products, mirror_lower
 
 WORTH_A_ROUND = 0.7  # The share of its cost that some term must promise for a plain fit to go on.
 

@@ -9,9 +9,9 @@ from math import inf, sqrt
 import numpy as np
 from numpy import float32 as f32
 
+from copulanet.arithmetic import log
 from copulanet.arrays import Floats
 from copulanet.compiled import subroutine
-from copulanet.measures.scores.flexible.arithmetic import log
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS
 from copulanet.measures.scores.flexible.stepwise import quadratic
 

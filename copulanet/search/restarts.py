@@ -1,0 +1,172 @@
+"""What one task of an order search does to its region of the graph, from least effort to most."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from copulanet.arrays import Floats, Ints
+from copulanet.compiled import kernel, lean_subroutine, subroutine
+from copulanet.search.families import Compiled, Families, next_best
+from copulanet.search.order import (
+    Order,
+    climb,
+    is_permitted,
+    new_order,
+    refresh,
+    sort_by,
+    stir,
+)
+from copulanet.search.rules import TOLERANCE
+
+_REFRESH, _UPDATE, _DRAFT, _CLIMB, _RESTART = range(5)
+_KICKED = 12, 56  # The least and the most that the degrees of the variables in a kick add up to.
+_KICK_TRIES = 8  # To find an order that the required arcs permit.
+_IDLE_KICKS = 0.2  # The share of variables outside triangles that a restart kicks all the same.
+
+
+def order_growth(families: Families, masks: Ints, region: Sequence[int], rng: Generator) -> Ints:
+    """Propose new parents for the region's variables. Together, they may close cycles.
+
+    Each picks again in an order that all regions share. That order is one of many that the graph
+    allows, so each is also offered its most promising candidate, wherever that was placed.
+    """
+    grown = _run(families, masks, region, np.random.default_rng(0), _REFRESH)
+    for child in region:
+        family = families.get(child, int(masks[child]))
+        if family.ranking and family.mask.bit_count() < families.rules.max_parents:
+            grown[child] |= 1 << next_best(family.ranking)[0]
+    return grown
+
+
+def order_update(families: Families, masks: Ints, region: Sequence[int], rng: Generator) -> Ints:
+    """Let the region's variables pick their parents again, and move those near a change."""
+    return _run(families, masks, region, rng, _UPDATE)
+
+
+def order_draft(families: Families, masks: Ints, region: Sequence[int], rng: Generator) -> Ints:
+    """Move the region's variables and no others. From nothing, a climb would cross the graph."""
+    return _run(families, masks, region, rng, _DRAFT)
+
+
+def order_climb(families: Families, masks: Ints, region: Sequence[int], rng: Generator) -> Ints:
+    """Move each of the region's variables, and those near a change, for as long as that gains."""
+    return _run(families, masks, region, rng, _CLIMB)
+
+
+def order_restart(families: Families, masks: Ints, region: Sequence[int], rng: Generator) -> Ints:
+    """Climb, then kick around each triangle: a wrong order needs them to explain the data."""
+    return _run(families, masks, region, rng, _RESTART)
+
+
+def _run(
+    families: Families, masks: Ints, region: Sequence[int], rng: Generator, effort: int
+) -> Ints:
+    with families.compiled() as compiled:
+        mobile = np.full(len(masks), effort != _DRAFT)
+        mobile[list(region)] = True
+        order = new_order(compiled, np.full(len(masks), -1.0), masks.copy(), mobile)
+        _place(compiled, order.places, masks, rng.permutation(len(masks)))
+        _search(order, rng.permutation(np.array(region, np.int64)), rng, effort)
+    return order.masks
+
+
+@kernel
+def _place(families: Compiled, places: Floats, masks: Ints, variables: Ints) -> None:
+    """Number the variables in turn, but each after its parents."""
+    path, placed = np.empty(len(masks), np.int64), 0
+    for variable in variables:
+        path[0], depth = variable, int(places[variable] < 0)
+        while depth:
+            child = path[depth - 1]
+            for i in range(families.counts[child]):
+                if masks[child] >> i & 1 and places[families.candidates[child, i]] < 0:
+                    path[depth], depth = families.candidates[child, i], depth + 1
+                    break
+            else:
+                places[child], placed, depth = placed, placed + 1, depth - 1
+
+
+@kernel
+def _search(order: Order, region: Ints, rng: Generator, effort: int) -> None:
+    for variable in region if effort >= _DRAFT else region[:0]:
+        stir(order, variable)
+    for variable in region:
+        refresh(order, variable)
+    if effort >= _UPDATE:
+        climb(order)
+    around, beyond = np.empty_like(order.masks), np.empty_like(order.masks)
+    for variable in region if effort >= _RESTART else region[:0]:
+        degree, in_triangle = _neighbours(order, variable, around), False
+        for other in around[:degree]:
+            for third in beyond[: _neighbours(order, other, beyond)]:
+                in_triangle |= _holds(around[:degree], third)
+        if in_triangle or (degree > 1 and rng.random() < _IDLE_KICKS):
+            for _ in range(_KICK_TRIES):
+                if _kick(order, variable, rng):
+                    break
+
+
+@subroutine
+def _kick(order: Order, centre: int, rng: Generator) -> bool:
+    """Reorder a ball of the graph and climb, or undo it if that loses. Says if it was permitted."""
+    places, masks, links = order.places, order.masks, order.families.links
+    old_places, old_masks = places.copy(), masks.copy()
+    ball = _ball(order, centre, _KICKED[0] * (_KICKED[1] / _KICKED[0]) ** rng.random(), rng)
+    spots, keys, luck = np.empty(len(ball)), np.empty(len(ball)), rng.random()
+    for i, member in enumerate(ball):
+        spots[i] = places[member]
+        keys[i] = -spots[i] if luck < 0.4 else rng.random() if luck < 0.7 else i
+    sort_by(ball.copy(), spots)
+    sort_by(ball, keys)  # Reversed, shuffled, or outward from the centre.
+    for i, member in enumerate(ball):
+        places[member] = spots[i]
+    permitted, gain = True, 0.0
+    for member in ball:
+        permitted &= is_permitted(order, member)
+    if permitted:
+        for member in ball:
+            gain += refresh(order, member)
+        for member in ball:
+            for link in range(links.starts[member], links.starts[member + 1]):
+                if links.theirs[link] & old_masks[links.others[link]]:
+                    gain += refresh(order, links.others[link])
+        if gain + climb(order) > -TOLERANCE:
+            return True
+    for variable in range(len(masks)):
+        places[variable], masks[variable] = old_places[variable], old_masks[variable]
+    return permitted
+
+
+@subroutine
+def _ball(order: Order, centre: int, size: float, rng: Generator) -> Ints:
+    """The variables nearest to `centre`, nearest first, until their degrees sum to `size`."""
+    ball, around = np.empty_like(order.masks), np.empty_like(order.masks)
+    ball[0], count, found = centre, 0, 1
+    while count < found and (size > 0 or count < 3):
+        degree, known = _neighbours(order, ball[count], around), found
+        for other in around[:degree]:
+            if not _holds(ball[:found], other):
+                spot = known + int(rng.random() * (found + 1 - known))  # A shuffle, inside out.
+                ball[found] = ball[spot]
+                ball[spot], found = other, found + 1
+        size, count = size - degree, count + 1
+    return ball[:count]
+
+
+@lean_subroutine
+def _neighbours(order: Order, variable: int, found: Ints) -> int:
+    """Put a variable's parents and children at the start of `found`, and count them."""
+    links, masks, count = order.families.links, order.masks, 0
+    for link in range(links.starts[variable], links.starts[variable + 1]):
+        if links.ours[link] & masks[variable] or links.theirs[link] & masks[links.others[link]]:
+            found[count], count = links.others[link], count + 1
+    return count
+
+
+@lean_subroutine
+def _holds(items: Ints, item: int) -> bool:
+    found = False
+    for each in items:
+        found |= each == item
+    return found
