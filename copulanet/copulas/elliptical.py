@@ -37,7 +37,7 @@ class EllipticalCopula(Copula):
         return 2 / np.pi * np.arcsin(self.correlation)
 
     def _whiten(self, x: Floats) -> Floats:
-        return np.linalg.solve(self._factor[: x.shape[1], : x.shape[1]], x.T).T
+        return x @ np.linalg.inv(self._factor[: x.shape[1], : x.shape[1]]).T
 
     def _regress(self, x: Floats) -> tuple[Floats, float, Floats]:
         """The next variable's location and scale given `x`, and the squared distance of `x`."""
@@ -69,6 +69,10 @@ class GaussianCopula(EllipticalCopula):
     def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
         location, scale, _ = self._regress(ndtri(self._given(given)[0]))
         return ndtr(location + scale * ndtri(inside(p)))
+
+    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        (location, scale, _), z = self._regress(ndtri(self._given(given)[0])), ndtri(inside(u))
+        return (z**2 - ((z - location) / scale) ** 2) / 2 - np.log(scale)
 
     def spearman_rho(self) -> Floats:
         """Spearman's rho of each pair of variables."""
@@ -104,8 +108,8 @@ class StudentCopula(EllipticalCopula):
 
     def log_density(self, u: ArrayLike) -> Floats:
         t = stdtrit(self.df, self._points(u))
-        joint = self._log_spherical((self._whiten(t) ** 2).sum(axis=1), self.width)
-        margins = self._log_spherical(t**2, 1).sum(axis=1)
+        joint = _log_spherical((self._whiten(t) ** 2).sum(axis=1), self.df, self.width)
+        margins = _log_spherical(t**2, self.df, 1).sum(axis=1)
         return joint - margins - np.log(self._factor.diagonal()).sum()
 
     def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
@@ -115,6 +119,11 @@ class StudentCopula(EllipticalCopula):
     def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
         location, scale, df = self._conditional_law(given)
         return stdtr(self.df, location + scale * stdtrit(df, inside(p)))
+
+    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        (location, scale, df), t = self._conditional_law(given), stdtrit(self.df, inside(u))
+        conditional = _log_spherical(((t - location) / scale) ** 2, df, 1) - np.log(scale)
+        return conditional - _log_spherical(t**2, self.df, 1)
 
     def tail_dependence(self) -> Floats:
         """For each pair, the limit of the chance that one is extreme given that the other is."""
@@ -126,7 +135,8 @@ class StudentCopula(EllipticalCopula):
         location, scale, distance = self._regress(stdtrit(self.df, points))
         return location, scale * np.sqrt((self.df + distance) / (self.df + k)), self.df + k
 
-    def _log_spherical(self, distance: Floats, width: int) -> Floats:
-        """The log density of the uncorrelated Student law, less terms that cancel in a copula."""
-        power = (self.df + width) / 2
-        return gammaln(power) - gammaln(self.df / 2) - power * np.log1p(distance / self.df)
+
+def _log_spherical(distance: Floats, df: float, width: int) -> Floats:
+    """The log density of the uncorrelated Student law, at a squared distance from its centre."""
+    power, constant = (df + width) / 2, gammaln(df / 2) + width * np.log(np.pi * df) / 2
+    return gammaln(power) - constant - power * np.log1p(distance / df)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv
 
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.base import Copula, inside, rank_sample
@@ -17,6 +17,7 @@ from copulanet.tables.columns import Data
 
 _BLOCK = 2**20  # Points times cells that are held at once.
 _BISECTIONS = 40
+_TINY = 1e-300
 
 
 class BernsteinCopula(Copula):
@@ -64,8 +65,23 @@ class BernsteinCopula(Copula):
             u = u + np.sign(p - (weights * self._beta_cdfs(u)).sum(axis=1)) / 2**step
         return u
 
+    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        return np.log(
+            (self._next_cell(given) * self._beta_densities(inside(u))).sum(axis=1) + _TINY
+        )
+
+    def conditional_draw(self, p: ArrayLike, given: ArrayLike) -> Floats:
+        """Pick a cell, and then by what is left of `p`, a point of its Beta law."""
+        weights, p = self._next_cell(given), inside(p)
+        reached = np.cumsum(weights, axis=1)
+        k = (reached[:, :-1] < p[:, None]).sum(axis=1)
+        rest = (reached - p[:, None])[np.arange(len(k)), k] / (
+            weights[np.arange(len(k)), k] + _TINY
+        )
+        return betaincinv(k + 1, self.degree - k, np.clip(1 - rest, 0, 1))
+
     def _next_cell(self, given: ArrayLike) -> Floats:
-        weights = self._mix(self._given(given)[0], self._beta_densities)
+        weights = self._mix(self._given(given)[0], self._beta_densities) + _TINY
         return weights / weights.sum(axis=1, keepdims=True)
 
     def _mix(self, u: Floats, basis: Callable[[Floats], Floats]) -> Floats:
