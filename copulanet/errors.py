@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A mistake in the data or the options. The message says what, where, and what to do."""
 
 
+class AnswerWarning(UserWarning):
+    """An answer was given, but something leaves it in doubt."""
+
+
 def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:
     """The error for a name that is not among `known`, suggesting the nearest that is.
 

@@ -11,8 +11,10 @@ import typer
 from copulanet import __version__
 from copulanet.cli.cache import cache
 from copulanet.cli.compare import compare
+from copulanet.cli.fit import alpha, fit
 from copulanet.cli.learn import learn
 from copulanet.cli.network import network
+from copulanet.cli.queries import impute, predict, sample, score
 from copulanet.cli.simulate import simulate
 from copulanet.cli.test import test
 from copulanet.errors import InputError
@@ -33,6 +35,12 @@ app = typer.Typer(
 )
 for command in (
     learn,
+    fit,
+    sample,
+    score,
+    predict,
+    impute,
+    alpha,
     simulate,
     compare,
     network,

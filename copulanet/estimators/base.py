@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.stages import Method
-from copulanet.tables.columns import Data
+from copulanet.tables.columns import Data, as_frame
 from copulanet.tables.screening import screen
 
 if TYPE_CHECKING:
@@ -67,8 +67,9 @@ class StructureLearner(BaseEstimator, ABC):
 
     def fit(self, X: Data, y: None = None) -> Self:
         """Learn from a data frame, or an array with a column for each variable."""
+        self._screened = screen(X, self.random_state or 0)
         self.result_ = learn(
-            screen(X, self.random_state or 0),
+            self._screened,
             self._method(),
             knowledge=self.knowledge,
             bootstrap=self.bootstrap,
@@ -82,6 +83,18 @@ class StructureLearner(BaseEstimator, ABC):
         self.edges_ = self.result_.edges
         self.notes_ = list(self.result_.notes)
         return self
+
+    def score(self, X: Data, y: None = None) -> float:
+        """The mean log density of the rows of `X`, under the graph's `CopulaBayesianNetwork`.
+
+        That is fitted to the table from which the graph was learned.
+        """
+        from copulanet.model.rows import Rows
+        from copulanet.pipeline.fitting import fit
+
+        check_is_fitted(self)
+        network = fit(self._screened, self.result_, threads=self.n_jobs, client=self.client)
+        return float(Rows(network, as_frame(X)).log_density().mean())
 
     @property
     def adjacency_matrix_(self) -> pd.DataFrame:

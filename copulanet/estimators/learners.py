@@ -1,7 +1,7 @@
 """The structure learners. `StructureLearner` describes the parameters and results they share."""
 
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from copulanet.estimators.base import StructureLearner
 from copulanet.graphs.knowledge import Knowledge
@@ -14,7 +14,24 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-class OrderSearch(StructureLearner):
+class _ScoredLearner(StructureLearner):
+    """scikit-learn needs `score` to be a method. So the parameter of that name is kept apart."""
+
+    _score_name: str
+
+    @property
+    def score(self) -> Any:
+        return super().score
+
+    @score.setter
+    def score(self, name: str) -> None:
+        self._score_name = name
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return super().get_params(deep) | {"score": self._score_name}
+
+
+class OrderSearch(_ScoredLearner):
     """Search the orders of the variables for the best-scoring graph. This is the default learner.
 
     Parameters
@@ -51,10 +68,10 @@ class OrderSearch(StructureLearner):
         self.n_jobs, self.client, self.cache = n_jobs, client, cache
 
     def _method(self) -> OrderMethod:
-        return OrderMethod(self.score, self.max_parents)
+        return OrderMethod(self._score_name, self.max_parents)
 
 
-class TabuSearch(StructureLearner):
+class TabuSearch(_ScoredLearner):
     """Hill climbing over DAGs, with a tabu list and restarts (Lasserre 2022, section 5.2.1).
 
     Parameters
@@ -83,7 +100,7 @@ class TabuSearch(StructureLearner):
         self.n_jobs, self.client, self.cache = n_jobs, client, cache
 
     def _method(self) -> TabuMethod:
-        return TabuMethod(self.score, self.max_parents, self.restarts)
+        return TabuMethod(self._score_name, self.max_parents, self.restarts)
 
 
 class PC(StructureLearner):

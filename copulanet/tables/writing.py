@@ -1,7 +1,7 @@
 """Writing files whole or not at all, and tables that are safe to open in a spreadsheet."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -28,13 +28,30 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write a table as UTF-8 CSV, in which a spreadsheet will take no text for a formula."""
+    write_csv_chunks([frame], path)
+
+
+def write_csv_chunks(frames: Iterable[pd.DataFrame], path: Path) -> None:
+    """As `write_csv`, for a table that comes some rows at a time."""
+    with replacing(path) as draft:
+        for number, frame in enumerate(frames):
+            _escaped(frame).to_csv(draft, index=False, header=not number, mode="a")
+
+
+def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """With integers in each column that holds floats only because it has, or had, empty cells."""
+    floats = frame.select_dtypes("float").items()
+    whole = [name for name, x in floats if (x.isna() | (x % 1 == 0) & (x.abs() < 2**53)).all()]
+    return frame.astype(dict.fromkeys(whole, "Int64"))
+
+
+def _escaped(frame: pd.DataFrame) -> pd.DataFrame:
     safe = frame.rename(columns=_escape_formula)
     for j, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
             cells = [_escape_formula(cell) for cell in frame.iloc[:, j].tolist()]
             safe.isetitem(j, np.fromiter(cells, dtype=object))
-    with replacing(path) as draft:
-        safe.to_csv(draft, index=False)
+    return safe
 
 
 def _escape_formula(cell: Hashable) -> Hashable:

@@ -1,0 +1,1 @@
+"""The fitted network: marginals, a law for each family, and inference."""

@@ -1,0 +1,130 @@
+"""A table's columns as numbers, and back."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from copulanet.arrays import Floats
+from copulanet.errors import InputError, quoted
+from copulanet.model.marginals import Levels, Marginal, fit_marginal
+
+UNSEEN = -1.0  # The number of a label that the column did not have.
+_MOST_PAIRS = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column and its law. Text has `labels`, which are numbered from 0.
+
+    `kind` is "float", "int" or "bool" for numbers, and "ordered" or "category" for labels.
+    """
+
+    name: Hashable
+    kind: str
+    marginal: Marginal
+    labels: tuple[Any, ...] = ()
+
+    @property
+    def is_unordered(self) -> bool:
+        return self.kind == "category" and len(self.labels) > 2
+
+    def numbers(self, cells: pd.Series) -> Floats:
+        """NaN for an empty cell."""
+        if not self.labels:
+            return _as_numbers(self.name, cells)
+        codes, distinct = pd.factorize(cells)
+        known = {_spelling(label): float(i) for i, label in enumerate(self.labels)}
+        known |= {label: float(i) for i, label in enumerate(self.labels)}
+        found = [known.get(label, known.get(_spelling(label), UNSEEN)) for label in distinct]
+        return np.append(found, np.nan)[codes]
+
+    def values(self, numbers: Floats) -> Any:
+        """The inverse of `numbers`, for numbers with no gaps."""
+        if self.labels:
+            return pd.Categorical.from_codes(
+                numbers.astype(int), pd.Index(self.labels), self.kind == "ordered"
+            )
+        return numbers.astype(self.kind)
+
+    def describe_range(self) -> str:
+        if self.labels:
+            return f"was one of {quoted(self.labels)}"
+        if isinstance(self.marginal, Levels):
+            return "was one of " + ", ".join(f"{value:.12g}" for value in self.marginal.values)
+        return "ran from {:.12g} to {:.12g}".format(*self.marginal.span)
+
+
+@dataclass(frozen=True, eq=False)
+class Twin:
+    """A column that follows from a variable: its numbers are `own` where that has `theirs`."""
+
+    column: Column
+    variable: int
+    theirs: Floats
+    own: Floats
+
+    def follow(self, numbers: Floats) -> Floats:
+        return self.column.marginal.nearest(np.interp(numbers, self.theirs, self.own))
+
+    def trace(self, numbers: Floats) -> Floats:
+        """The inverse of `follow`."""
+        order = np.argsort(self.own)
+        return np.interp(numbers, self.own[order], self.theirs[order])
+
+
+def fit_column(name: Hashable, cells: pd.Series) -> Column:
+    """The column of these cells, of which one at least is filled. Common categories come first."""
+    cells = cells.dropna()
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        kind, labels = "ordered", list(cells.cat.remove_unused_categories().cat.categories)
+    elif (kind := _numeric_kind(cells)) == "category":
+        counts = cells.astype(object).value_counts().to_dict()
+        labels = sorted(counts, key=lambda x: (-counts[x], str(x)))
+    else:
+        return Column(name, kind, fit_marginal(_as_numbers(name, cells)))
+    codes = pd.Index(labels, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+    return Column(name, kind, fit_marginal(1.0 * codes, listed=True), tuple(map(_plain, labels)))
+
+
+def fit_twin(column: Column, variable: int, theirs: Floats, own: Floats) -> Twin:
+    """From the numbers of both, which have their gaps in the same rows."""
+    theirs, first = np.unique(theirs[~np.isnan(own)], return_index=True)
+    kept = np.arange(len(first))
+    if not column.labels and len(kept) > _MOST_PAIRS:  # Densest at the ends, where rows are few.
+        kept = np.unique(np.round(np.sin(np.linspace(0, np.pi / 2, _MOST_PAIRS)) ** 2 * kept[-1]))
+    kept = kept.astype(int)
+    return Twin(column, variable, theirs[kept], own[~np.isnan(own)][first[kept]])
+
+
+def _numeric_kind(cells: pd.Series) -> str:
+    if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "mM":
+        return "category"
+    numbers = pd.to_numeric(cells, errors="coerce")
+    if numbers.isna().any():
+        return "category"
+    fits = numbers.astype(float).abs().max() < 2**62
+    return {"b": "bool", "i": "int", "u": "int"}.get(numbers.dtype.kind * bool(fits), "float")
+
+
+def _as_numbers(name: Hashable, cells: pd.Series) -> Floats:
+    plain = cells.astype(object) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
+    numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
+    if (faulty := ~np.isfinite(numbers) & cells.notna().to_numpy()).any():
+        row = int(faulty.argmax())
+        where = f" in row {cells.index[row]}" if len(cells) > 1 else ""
+        raise InputError(f'Column "{name}" takes finite numbers, not "{cells.iloc[row]}"{where}.')
+    return numbers
+
+
+def _plain(label: Any) -> Any:
+    """A label as JSON holds it."""
+    label = label.item() if isinstance(label, np.number | np.bool_) else label
+    return label if isinstance(label, str | int | float) else str(label)
+
+
+def _spelling(label: Any) -> str:
+    """The same for 3, 3.0 and "3": a file's column may be read as any of these."""
+    return str(label).removesuffix(".0")

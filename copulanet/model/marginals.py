@@ -1,0 +1,213 @@
+"""The law of one column, as a map between its numbers and their normal scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+
+import numpy as np
+
+from copulanet.arrays import Bools, Floats, Ints
+from copulanet.model.scores import FARTHEST, Cells, to_scores
+from copulanet.model.smoothing import smooth_masses
+
+MOST_LEVELS = 200  # Of a column of numbers that takes no others.
+_FEW_LEVELS = 40
+_POINT_MASS = 5, 0.005  # A value held by so many rows, and by this share, keeps its own chance.
+_KNOTS, _GAPS = 128, 16
+_MOST_STEPS = 1e5  # Decimals finer than this many to the quartiles' range are no rounding.
+_NARROW = 1e-3  # An interval of scores under this is taken as a point.
+_TAIL_ROWS = 1, 0.01  # How many rows a tail is worth, and one that lies past a point mass.
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column that takes only these `values`. Each has the scores between two `bounds`."""
+
+    values: Floats
+    bounds: Floats
+    rows: int
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.values[0], self.values[-1]
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells(self.bounds[:-1], self.bounds[1:])
+
+    @cached_property
+    def centres(self) -> Floats:
+        return self.cells.centres()
+
+    def covers(self, x: Floats) -> Bools:
+        return self.nearest(x) == x
+
+    def encode(self, x: Floats) -> tuple[Cells, Floats]:
+        """The cells of numbers, and what to add to a cell's log mass to get the number's.
+
+        A number that was never seen counts as a rare relative of the nearest that was.
+        """
+        return self.cells.at(self._nearest_level(x)), -log(self.rows + 1) * ~self.covers(x)
+
+    def decode(self, z: Floats) -> Floats:
+        return self.values[self.level(z)]
+
+    def settle(self, z: Floats) -> Floats:
+        """The centre of the cell in which each score falls."""
+        return self.centres[self.level(z)]
+
+    def nearest(self, x: Floats) -> Floats:
+        return self.values[self._nearest_level(x)]
+
+    def between(self, low: float, high: float) -> tuple[float, float]:
+        """The scores of the numbers from `low` to `high`."""
+        ends = np.searchsorted(self.values, low), np.searchsorted(self.values, high, "right")
+        return self.bounds[ends[0]], self.bounds[ends[1]]
+
+    def level(self, z: Floats) -> Ints:
+        return np.searchsorted(self.bounds[1:-1], z, "right")
+
+    def _nearest_level(self, x: Floats) -> Ints:
+        return np.searchsorted(self.values[1:] / 2 + self.values[:-1] / 2, x)
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """A measurement. Its score is linear between `knots`; a knot that repeats is a point mass.
+
+    If the column is rounded to `decimals`, a number stands for all that round to it. Past the outer
+    knots the score grows like a logarithm, so any number has a finite density. A score drawn there
+    is reflected, so samples stay within `span`.
+    """
+
+    knots: Floats
+    scores: Floats
+    span: tuple[float, float]
+    decimals: int | None
+
+    @property
+    def _step(self) -> float:
+        return 0.0 if self.decimals is None else 10.0**-self.decimals
+
+    def covers(self, x: Floats) -> Bools:
+        return (self.span[0] <= x) & (x <= self.span[1])
+
+    def encode(self, x: Floats) -> tuple[Cells, Floats]:
+        """The cells of numbers, and what to add to a cell's log mass to get the number's."""
+        low, high = (
+            self._score(x - self._step / 2, "left"),
+            self._score(x + self._step / 2, "right"),
+        )
+        wide = high[0] - low[0] > _NARROW
+        centre, log_slope = self._score(x, "right") if self._step else high
+        cells = Cells(np.where(wide, low[0], centre), np.where(wide, high[0], centre))
+        return cells, np.where(wide, -log(self._step or 1), log_slope)
+
+    def decode(self, z: Floats) -> Floats:
+        first, last = self.scores[[0, -1]]
+        reflected = 2 * np.clip(z, first, last) - z
+        return self.nearest(np.interp(reflected, self.scores, self.knots))
+
+    def settle(self, z: Floats) -> Floats:
+        """The centre of the cell in which each score falls."""
+        if self.decimals is None and np.diff(self.knots).all():
+            return z
+        values, places = np.unique(self.decode(z), return_inverse=True)
+        return self.encode(values)[0].centres()[places]
+
+    def nearest(self, x: Floats) -> Floats:
+        return np.clip(x if self.decimals is None else np.round(x, self.decimals), *self.span)
+
+    def between(self, low: float, high: float) -> tuple[float, float]:
+        """The scores of the numbers from `low` to `high`."""
+        ends = np.clip([low, high], *self.span)
+        if self._step:
+            steps = np.round(ends / self._step, 6)
+            ends = np.array([np.ceil(steps[0]) - 0.5, np.floor(steps[1]) + 0.5]) * self._step
+        first, last = self._score(ends, "left")[0][0], self._score(ends, "right")[0][1]
+        return -FARTHEST if low <= self.span[0] else first, FARTHEST if high >= self.span[
+            1
+        ] else last
+
+    def _score(self, x: Floats, side: str) -> tuple[Floats, Floats]:
+        """The score of each number, from one side of a point mass, and the log of its slope."""
+        knots, scores = self.knots, self.scores
+        inside = np.clip(x, knots[0], knots[-1])
+        after = np.searchsorted(knots, inside, "left" if side == "left" else "right")
+        start = np.clip(after - 1, 0, len(knots) - 2)
+        z = scores[start] + self._slopes[start] * (inside - knots[start])
+        z[after == len(knots)] = scores[-1]
+        log_slope = np.log(self._slopes[start])
+        if len(out := np.flatnonzero(x != inside)):
+            width = self._tail_widths[(x[out] > inside[out]).astype(int)]
+            distance = np.minimum(np.abs(x[out] - inside[out]) / width, 1e300)
+            z[out] += np.sign(x[out] - inside[out]) * np.log1p(distance)
+            log_slope[out] = -np.log(width) - np.log1p(distance)
+        return np.clip(z, -FARTHEST, FARTHEST), log_slope
+
+    @cached_property
+    def _slopes(self) -> Floats:
+        widths = np.diff(self.knots)
+        return np.diff(self.scores) / np.where(widths > 0, widths, widths.max())
+
+    @cached_property
+    def _tail_widths(self) -> Floats:
+        """How far the last half unit of score reaches at each end, doubled."""
+        inner = np.interp(self.scores[[0, -1]] + [0.5, -0.5], self.scores, self.knots)
+        widths = 2 * np.abs(inner - self.knots[[0, -1]])
+        return np.where(widths > 0, widths, (self.knots[-1] - self.knots[0]) / 10)
+
+
+Marginal = Levels | Scale
+
+
+def fit_marginal(x: Floats, listed: bool = False) -> Marginal:
+    """The law of numbers with no gaps. They are `Levels` if they are `listed`, or look it."""
+    values, counts = np.unique(x, return_counts=True)
+    decimals = _decimals(values)
+    step = 0.0 if decimals is None else 10.0**-decimals
+    if listed or len(values) < 3 or _are_levels(values, counts, step):
+        return Levels(values, to_scores(np.append(0, np.cumsum(counts)) / len(x)), len(x))
+    own = counts >= max(_POINT_MASS[0], _POINT_MASS[1] * len(x))
+    knots = _knots(values, counts, own, step)
+    bins = np.clip(np.searchsorted(knots, values) - 1, 0, None)
+    if not step:  # A point mass has a bin of no width, between two equal knots.
+        bins[own] = np.searchsorted(knots, values[own])
+    is_own = np.bincount(bins, own, len(knots) - 1) > 0
+    masses = smooth_masses(knots, np.bincount(bins, counts, len(knots) - 1).astype(float), is_own)
+    below, above = np.take(_TAIL_ROWS, own[[0, -1]])
+    shares = (below + np.append(0, np.cumsum(masses))) / (below + masses.sum() + above)
+    return Scale(knots, to_scores(shares), (float(values[0]), float(values[-1])), decimals)
+
+
+def _are_levels(values: Floats, counts: Ints, step: float) -> bool:
+    """Whether values repeat so much that a new one is unlikely (Good 1953), and not by rounding."""
+    rows = counts.sum()
+    if len(values) > min(MOST_LEVELS, rows / 3) or np.sum(counts == 1) > 2 + rows / 50:
+        return False
+    return len(values) <= _FEW_LEVELS or bool(np.median(np.diff(values)) > 1.5 * step)
+
+
+def _decimals(values: Floats) -> int | None:
+    """To how many decimals distinct values are rounded, if they are whole or it is coarse."""
+    spread = np.subtract(*np.quantile(values, [0.75, 0.25]))
+    for decimals in range(16):
+        if np.abs(values).max() * 10**decimals > 2**50 or (
+            decimals and spread * 10**decimals > _MOST_STEPS
+        ):
+            break
+        if np.array_equal(np.round(values, decimals), values):
+            return decimals
+    return None
+
+
+def _knots(values: Floats, counts: Ints, own: Bools, step: float) -> Floats:
+    """Knots at even steps of the normal score, around point masses, and around wide gaps."""
+    reached = to_scores((np.cumsum(counts) - counts / 2) / counts.sum())
+    evenly = np.searchsorted(reached, np.linspace(reached[0], reached[-1], _KNOTS))
+    gaps = np.argsort(-np.diff(values), kind="stable")[:_GAPS]
+    ends = values[np.concatenate([evenly, gaps, np.flatnonzero(own)])]
+    starts = values[np.concatenate([[0], gaps + 1, np.flatnonzero(own)])]
+    if not step:
+        return np.sort(np.append(np.union1d(starts, ends), values[own]))
+    return np.union1d(np.round(starts / step) - 0.5, np.round(ends / step) + 0.5) * step

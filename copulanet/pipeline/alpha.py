@@ -1,0 +1,108 @@
+"""Choosing MIIC's constant correction by cross-validation (thesis, section 8.6.2)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from copulanet.errors import InputError, check_count
+from copulanet.graphs.knowledge import Knowledge
+from copulanet.model.rows import Rows
+from copulanet.pipeline.coordinator import Coordinator, Progress
+from copulanet.pipeline.fitting import fit_laws
+from copulanet.pipeline.jobs import run_jobs
+from copulanet.pipeline.miic import MiicMethod
+from copulanet.tables.screening import Screened, screen
+from copulanet.workers.engine import InlineEngine, open_engine
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+ALPHAS = tuple(step / 200 for step in range(1, 21))
+FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class AlphaChoice:
+    """`rule` is "likelihood" or "plateau".
+
+    `curves` has a row for each `alpha`: the mean held-out `log_density` of a row, the standard
+    `error` of its distance from the best, and the number of `arcs` learned from all rows.
+    """
+
+    alpha: float
+    rule: str
+    curves: pd.DataFrame
+
+
+def choose_alpha(
+    screened: Screened,
+    alphas: Sequence[float] = ALPHAS,
+    folds: int = FOLDS,
+    *,
+    threads: int | None = None,
+    client: "Client | None" = None,
+    watch: Callable[[Progress], None] | None = None,
+) -> AlphaChoice:
+    """Each fold is a task, which learns and fits Bernstein copulas for every alpha."""
+    methods = [MiicMethod(alpha=alpha) for alpha in sorted(set(alphas))]
+    if len(methods) < 2:
+        raise InputError("At least two values of alpha are needed to choose from.")
+    table = screened.table
+    frame = screened.frame[list(table.names)]
+    # A copy of a held-out row among the others would make every arc look useful.
+    hashes = pd.util.hash_pandas_object(frame, index=False)
+    distinct, numbers = np.unique(hashes, return_inverse=True)
+    check_count("The number of folds", folds, 2, min(len(distinct), 1000))
+    fold_of = np.random.default_rng(table.seed).permutation(len(distinct))[numbers] % folds
+    jobs = [(frame[fold_of != fold], frame[fold_of == fold]) for fold in (-1, *range(folds))]
+    with open_engine(table, threads, client) as engine:
+        run = partial(_run_fold, methods, table.seed)
+        arcs, *held_out = np.array(run_jobs(engine, "folds", run, jobs, np.ones(len(jobs)), watch))
+    means = np.mean(held_out, axis=0)
+    behind = np.array(held_out) - np.array(held_out)[:, [means.argmax()]]
+    curves = pd.DataFrame({"alpha": [method.alpha for method in methods], "log_density": means})
+    curves = curves.assign(error=behind.std(axis=0, ddof=1) / np.sqrt(folds), arcs=arcs.astype(int))
+    return pick_alpha(curves)
+
+
+def pick_alpha(curves: pd.DataFrame) -> AlphaChoice:
+    """The peak of the likelihood. If it has none, the start of the longest plateau of the arcs."""
+    best, arcs = int(curves["log_density"].argmax()), curves["arcs"].tolist()
+    runs = [list(run) for count, run in groupby(range(len(arcs)), arcs.__getitem__) if count]
+    plateau = max(runs, key=len, default=[])
+    if best or len(plateau) < 2:
+        return AlphaChoice(float(curves["alpha"].iloc[best]), "likelihood", curves)
+    return AlphaChoice(float(curves["alpha"].iloc[plateau[0]]), "plateau", curves)
+
+
+def _run_fold(
+    methods: Sequence[MiicMethod], seed: int, job: tuple[pd.DataFrame, pd.DataFrame]
+) -> list[float]:
+    """For each method, the mean log density of the held-out rows. If there are none, the arcs."""
+    screened, held_out = screen(job[0], seed), job[1]
+    if held_out.empty:
+        return [dag.number_of_edges() for dag in _learn_each(screened, methods)]
+    known: dict[frozenset[object], float] = {}
+    found = []
+    for dag in _learn_each(screened, methods):
+        if (arcs := frozenset(dag.edges)) not in known:
+            network = fit_laws(InlineEngine(screened.table), screened, dag, "bernstein")
+            known[arcs] = Rows(network, held_out).log_density().mean()
+        found.append(known[arcs])
+    return found
+
+
+def _learn_each(screened: Screened, methods: Sequence[MiicMethod]) -> Iterator[nx.DiGraph]:
+    table = screened.table
+    shared = Coordinator(table, InlineEngine(table))  # It remembers the entropies.
+    for method in methods:
+        coordinator = Coordinator(table, InlineEngine(table))
+        coordinator.answer = shared.answer  # type: ignore[method-assign]
+        dag = method.run(coordinator, Knowledge(), None).structure.dag
+        yield nx.relabel_nodes(dag, dict(enumerate(table.names)))

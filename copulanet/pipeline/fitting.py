@@ -1,0 +1,192 @@
+"""From a table and a graph to a fitted network."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from copulanet.arrays import Floats, Ints, scramble
+from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.graphs.equivalence import extend_to_dag
+from copulanet.model.calibration import calibrated
+from copulanet.model.columns import Column, Twin, fit_column, fit_twin
+from copulanet.model.families import COPULAS, FOLDS, FamilySample, fit_family
+from copulanet.model.laws import Independent
+from copulanet.model.marginals import Levels
+from copulanet.model.network import Network, Variable
+from copulanet.model.neural import MOST_INDICATORS
+from copulanet.model.scores import Cells
+from copulanet.pipeline.coordinator import Progress
+from copulanet.pipeline.jobs import run_jobs
+from copulanet.pipeline.result import LearnedGraph
+from copulanet.tables.screening import Screened
+from copulanet.workers.engine import Engine, InlineEngine, open_engine
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+MAX_ROWS = 50_000  # Of one family. More would not change a law by what a sample could show.
+_FEW_ROWS = 100
+_MOST_DATES = 1000
+
+
+def fit(
+    screened: Screened,
+    structure: LearnedGraph | nx.DiGraph,
+    copula: str = "auto",
+    *,
+    threads: int | None = None,
+    client: "Client | None" = None,
+    watch: Callable[[Progress], None] | None = None,
+) -> Network:
+    """Fit a learned graph, or one that the user gave, on `client` or else on threads."""
+    check_copula(copula)
+    if isinstance(structure, LearnedGraph):
+        graph, dag, notes = structure.cpdag, structure.dag, structure.notes
+    else:
+        graph, dag, notes = structure, choose_dag(screened, structure), tuple(screened.notes)
+    with open_engine(screened.table, threads, client) as engine:
+        network = fit_laws(engine, screened, dag, copula, watch)
+        network = engine.conclude("marginals", partial(calibrated, network, screened.table.seed))
+    number = {each.column.name: j for j, each in enumerate(network.variables)}
+    return replace(
+        network,
+        twins=tuple(_twins(screened, [each.column for each in network.variables])),
+        extras=tuple(_extras(screened)),
+        unoriented=tuple(
+            (number[a], number[b]) for a, b in network.dag.edges if graph.has_edge(b, a)
+        ),
+        notes=notes + network.notes,
+    )
+
+
+def check_copula(copula: str) -> None:
+    if copula not in COPULAS:
+        raise unknown_name("local copula", copula, COPULAS)
+
+
+def choose_dag(screened: Screened, graph: nx.DiGraph) -> nx.DiGraph:
+    """A member of a class that the user gave, in which an undirected edge goes both ways."""
+    for name in graph:
+        if graph.degree(name) or name not in screened.set_aside:
+            screened.require(name)
+    arcs = nx.DiGraph((a, b) for a, b in graph.edges if a == b or not graph.has_edge(b, a))
+    if not nx.is_directed_acyclic_graph(arcs):
+        cycle = quoted(a for a, _ in nx.find_cycle(arcs))
+        raise InputError(f"The graph has a cycle through {cycle}. Remove or reverse an arc.")
+    return extend_to_dag(graph)
+
+
+def fit_laws(
+    engine: Engine | InlineEngine,
+    screened: Screened,
+    dag: nx.DiGraph,
+    copula: str,
+    watch: Callable[[Progress], None] | None = None,
+) -> Network:
+    """Each family is a task. Rows and columns are in canonical order, so theirs cannot matter."""
+    table, frame = screened.table, screened.frame
+    whole = nx.compose(nx.empty_graph(table.names, nx.DiGraph), dag.subgraph(table.names))
+    position = {name: j for j, name in enumerate(table.names)}
+    names = list(nx.lexicographical_topological_sort(whole, key=position.__getitem__))
+    number = {name: j for j, name in enumerate(names)}
+    parents = [tuple(sorted(number[parent] for parent in whole.pred[name])) for name in names]
+    columns, cells = zip(*(_encode(name, frame[name]) for name in names), strict=True)
+    centres, children = (
+        [each.centres() for each in cells],
+        [j for j, each in enumerate(parents) if each],
+    )
+    order, folds = _shuffle(centres)
+
+    def sample(child: int) -> FamilySample:
+        known = ~np.isnan(np.sum([centres[j] for j in (child, *parents[child])], axis=0))
+        rows, column = order[known[order]][:MAX_ROWS], columns[child]
+        return FamilySample(
+            np.column_stack([centres[j][rows] for j in parents[child]]),
+            cells[child].at(rows),
+            folds[rows],
+            tuple(_categories(columns[j]) for j in parents[child]),
+            column.marginal if isinstance(column.marginal, Levels) else None,
+            not column.is_unordered,
+            (table.seed, position[names[child]]),
+        )
+
+    samples = [sample(child) for child in children]
+    seconds = np.array([0.1 + 1e-5 * len(each.folds) for each in samples])
+    laws = run_jobs(engine, "families", partial(fit_family, copula=copula), samples, seconds, watch)
+    law_of = dict(zip(children, laws, strict=True))
+    return Network(
+        tuple(frame.columns),
+        tuple(
+            Variable(columns[j], parents[j], law_of.get(j, Independent()))
+            for j in range(len(names))
+        ),
+        notes=tuple(_notes(screened, [names[j] for j in children], samples, copula)),
+    )
+
+
+def _encode(name: Hashable, values: pd.Series) -> tuple[Column, Cells]:
+    column = fit_column(name, values)
+    numbers, cells = column.numbers(values), Cells(*np.full((2, len(values)), np.nan))
+    known = ~np.isnan(numbers)
+    cells.low[known], cells.high[known] = column.marginal.encode(numbers[known])[0]
+    return column, cells
+
+
+def _shuffle(centres: Sequence[Floats]) -> tuple[Ints, Ints]:
+    """An order of the rows that their content decides, and their folds, which copies share."""
+    hashes = np.zeros(len(centres[0]), np.uint64)
+    for scores in centres:
+        hashes = scramble(hashes + np.nan_to_num(scores * 1e9).astype(np.int64).view(np.uint64))
+    return np.argsort(hashes), np.unique(hashes, return_inverse=True)[1] % FOLDS
+
+
+def _twins_of(screened: Screened) -> dict[Hashable, Hashable]:
+    names, reasons = screened.table.names, screened.set_aside.items()
+    return {name: other for name, why in reasons for other in names if why.endswith(f' "{other}"')}
+
+
+def _categories(column: Column) -> Floats:
+    if column.is_unordered and isinstance(column.marginal, Levels):
+        return column.marginal.centres[:MOST_INDICATORS]
+    return np.empty(0)
+
+
+def _twins(screened: Screened, columns: Sequence[Column]) -> Iterator[Twin]:
+    frame, number = screened.frame, {column.name: j for j, column in enumerate(columns)}
+    for name, original in _twins_of(screened).items():
+        twin, j = fit_column(name, frame[name]), number[original]
+        yield fit_twin(twin, j, columns[j].numbers(frame[original]), twin.numbers(frame[name]))
+
+
+def _extras(screened: Screened) -> Iterator[Column]:
+    """The other columns that were set aside. Text that mostly names one row each is not copied."""
+    for name, reason in screened.set_aside.items():
+        cells = screened.frame[name].dropna()
+        if name in _twins_of(screened) or cells.empty:
+            continue
+        if reason == "it holds dates or times":
+            times = cells.astype(str).sort_values()
+            cells = times.iloc[:: len(times) // _MOST_DATES + 1]
+        column = fit_column(name, cells)
+        if reason == "it holds dates or times" or len(column.labels) <= 1:
+            yield column
+
+
+def _notes(
+    screened: Screened, children: list[Hashable], samples: list[FamilySample], copula: str
+) -> Iterator[str]:
+    def where(holds: Callable[[FamilySample], bool]) -> str:
+        return quoted(name for name, each in zip(children, samples, strict=True) if holds(each))
+
+    few = min(_FEW_ROWS, screened.table.rows / 2)
+    if names := where(lambda each: not each.is_enough):
+        yield f"Too few rows have these and all their parents, so they are independent: {names}."
+    if names := where(lambda each: each.is_enough and len(each.folds) < few):
+        yield f"Few rows have these and all their parents, so their laws are rough: {names}."
+    if copula not in ("auto", "neural") and (names := where(lambda each: each.has_categories)):
+        yield f"The {copula} copula cannot order categories, so these have neural laws: {names}."
