@@ -26,7 +26,7 @@ _URN = 0.4  # The targets that a source is credited with beforehand. Fewer would
 _SLOPE_VARIANCE = PRIOR_VARIANCES[0]
 _FIRST_ROWS = 30.0  # So few that a chain can go anywhere.
 _UNLIKELY = 0.02
-_SURE = 50.0  # A log Bayes factor beside which the absence of a link has no chance.
+_SURE = 30.0  # A log Bayes factor beside which the absence of a link has no chance.
 
 
 class State(NamedTuple):
@@ -88,14 +88,11 @@ def _sweep(
             x, mirror = candidates[y, slot], mirrors[y, slot]
             if mirror >= 0 and x >= y:
                 continue
-            there, back = gain(y, slot), gain(x, mirror) if mirror >= 0 else 0.0
-            excess = max(there, back, _SURE) - _SURE
-            there = odds(x, y, slot, there - excess)
-            back = odds(y, x, mirror, back - excess) if mirror >= 0 else 0.0
+            forward, backward = gain(y, slot), gain(x, mirror) if mirror >= 0 else 0.0
+            there = odds(x, y, slot, _bounded(forward, backward))
+            back = odds(y, x, mirror, _bounded(backward, forward)) if mirror >= 0 else 0.0
             lot = lots[y, slot]
-            if there + back > min(
-                lot, _UNLIKELY
-            ):  # Otherwise a cycle could change next to nothing.
+            if there + back > min(lot, _UNLIKELY):  # Otherwise cycles hardly matter.
                 there *= held[y, slot] or not _has_detour(state, y, x)
                 back *= mirror >= 0 and (held[x, mirror] or not _has_detour(state, x, y))
             there, back = there / (1 + there + back), back / (1 + there + back)
@@ -106,6 +103,13 @@ def _sweep(
                 totals[x, mirror] += back
                 if (there <= lot < there + back) != held[x, mirror]:
                     _flip(evidence, state, x, mirror, work)
+
+
+@subroutine
+def _bounded(nats: float, rival: float) -> float:
+    """Keep the exponential in range. A sure link stays sure, in case its rival closes a cycle."""
+    excess = max(nats, rival, 2 * _SURE) - 2 * _SURE
+    return max(nats - excess, min(nats, _SURE))
 
 
 @subroutine

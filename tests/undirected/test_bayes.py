@@ -62,3 +62,12 @@ def test_a_sure_edge_of_unknown_direction_is_kept():
     frame = cn.simulate(nx.DiGraph(["ab"]), 100)
     assert cn.infer_network(frame).weight.tolist() == pytest.approx([0.5, 0.5], abs=0.2)
     assert cn.infer_network(frame, edges=True).weight.tolist() == pytest.approx([1])
+
+
+def test_sure_links_stay_where_their_likelier_direction_would_close_a_cycle():
+    candidates, correlation = np.tile(np.arange(3, dtype=np.int32), (3, 1)), 0.4 + 0.6 * np.eye(3)
+    grams = np.float32([correlation[np.ix_([0, 1, 2, j], [0, 1, 2, j])] for j in range(3)])
+    around = 500 * np.roll(np.eye(3, dtype=np.float32), 1, axis=1)
+    evidence = Evidence(candidates, find_mirrors(candidates, 3), grams, around, 5000.0)
+    found = sampler.link_probabilities(evidence, 3, np.random.default_rng(0))
+    np.testing.assert_allclose(found + found.T, 1 - np.eye(3), atol=1e-6)
