@@ -115,7 +115,7 @@ def network(
 
     Writes ranking.csv, edges.csv and run.json. The same command resumes a run.
     """
-    from copulanet.cli.network_outputs import summary, write_outputs
+    from copulanet.cli.network_outputs import shortened, summary, write_outputs
     from copulanet.pipeline.network.inference import check, infer
     from copulanet.pipeline.network.methods import choose_method
     from copulanet.tables.expression import prepare
@@ -123,7 +123,7 @@ def network(
     chosen = choose_method(method, vars(settings), flag)
     expression = prepare(reading.read(data), regulators, seed, chosen.needs_values)
     for warning in expression.warnings:  # Before the run, which may be long.
-        echo(f"Warning: {warning}", err=True)
+        echo(f"Warning: {shortened(warning)}", err=True)
     check(expression, chosen, max_links)
     output.mkdir(parents=True, exist_ok=True)
     cache = cache or output / "cache.zarr"

@@ -26,7 +26,7 @@ def write_outputs(network: Network, options: dict[str, object], folder: Path) ->
 
 def summary(network: Network, written: list[Path]) -> str:
     chosen = ", ".join(f"{name} {value:.3g}" for name, value in network.chosen.items())
-    notes = [f"Note: {_shortened(note)}" for note in network.notes[:MOST_NOTES]]
+    notes = [f"Note: {shortened(note)}" for note in network.notes[:MOST_NOTES]]
     if more := len(network.notes) - len(notes):
         notes.append(f"Further notes in run.json: {more:,}.")
     paragraphs = [
@@ -53,7 +53,7 @@ def _edge_list(network: Network) -> str:
     return "\n".join(lines)
 
 
-def _shortened(note: str) -> str:
+def shortened(note: str) -> str:
     """A note may name thousands of genes, and give its reason after them."""
     half = LONGEST_NOTE // 2
     return note if len(note) <= LONGEST_NOTE else f"{note[:half]} [see run.json] {note[-half:]}"

@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
 from copulanet.tables.ranks import RankedTable, dense_levels
-from copulanet.tables.sparse import labelled
+from copulanet.tables.sparse import from_anndata, labelled
 
 Data = pd.DataFrame | ArrayLike
 
@@ -22,8 +22,8 @@ def as_frame(data: Data) -> pd.DataFrame:
     """A frame with distinct column names. The columns of an array are named 0, 1, 2 and so on."""
     if issparse(data):
         data = labelled(data)
-    elif all(hasattr(type(data), part) for part in ("X", "obs_names", "var_names")):  # AnnData.
-        data = labelled(data.X, data.obs_names, data.var_names)  # type: ignore[union-attr]
+    elif hasattr(type(data), "var_names"):  # Recognised without importing anndata.
+        data = from_anndata(data)
     elif not isinstance(data, pd.DataFrame):
         try:
             if not isinstance(data, dict) and np.ndim(data) != 2:

@@ -13,11 +13,16 @@ def labelled(matrix: Any, rows: Any = None, columns: Any = None) -> pd.DataFrame
     """A frame of a matrix. If the matrix is sparse, so is each column."""
     if issparse(matrix):
         matrix = csc_array(matrix)
-        # DataFrame.sparse.from_spmatrix would read the zeros of a float matrix as gaps.
+        # In pandas 3.0, DataFrame.sparse.from_spmatrix reads the zeros of a float matrix as gaps.
         sparse: Any = pd.arrays.SparseArray
         matrix = {j: sparse.from_spmatrix(matrix[:, j : j + 1]) for j in range(matrix.shape[1])}
     frame = pd.DataFrame(matrix, index=rows, copy=False)
     return frame if columns is None else frame.set_axis(pd.Index(columns), axis=1)
+
+
+def from_anndata(data: Any) -> pd.DataFrame:
+    matrix = data.to_memory().X if data.isbacked else data.X
+    return labelled(matrix, data.obs_names, data.var_names)
 
 
 def read_h5ad(path: Path, transpose: bool) -> pd.DataFrame:

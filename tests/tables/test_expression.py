@@ -66,6 +66,7 @@ def test_a_faulty_h5ad_file_or_a_missing_extra_is_refused(tmp_path, monkeypatch)
 def test_an_anndata_in_memory():
     class AnnData:
         X, obs_names, var_names = csc_array(COUNTS), pd.RangeIndex(12), pd.Index(GENES)
+        isbacked = False
 
     assert as_frame(AnnData())["Myc"].tolist() == COUNTS[:, 1].tolist()
 
