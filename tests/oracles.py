@@ -125,3 +125,29 @@ def untidy_table(rows=600, seed=0, categories=True):
     if categories:
         frame["group"] = COLUMN_KINDS["categorical"](0.8 * b + 0.6 * noise[5])
     return frame
+
+
+def mixed_table(rows=800, seed=0):
+    """Every kind of column that a model must keep, and those that are set aside."""
+    rng = np.random.default_rng(seed)
+    z, *noise = rng.normal(size=(7, rows))
+    site = np.array(["north", "south", "east"])[np.digitize(z + noise[0] / 2, [-0.5, 0.5])]
+    rain = np.maximum(np.abs(z) + noise[1] / 2 - 0.7, 0)
+    grade = np.clip(np.round(5.5 + z + noise[2] / 2), 3, 8).astype(int)
+    size = np.digitize(grade + noise[3], [5, 6.5])
+    columns = {
+        "name": [f"sample {i}" for i in range(rows)],
+        "dose": np.exp(z),
+        "site": site,
+        "rain": rain,
+        "count": rng.poisson(np.exp(3 + rain)),
+        "grade": grade,
+        "size": pd.Categorical.from_codes(size, ["small", "medium", "large"], ordered=True),
+        "wet": rain + noise[4] / 4 > 0.3,
+        "gappy": np.where(rng.random(rows) < 0.1, np.nan, z + noise[5]),
+        "unit": "mg",
+        "minus dose": 100 - 2 * np.exp(z),
+        "site code": np.char.upper(site),
+        "day": pd.date_range("2020-01-01", periods=rows),
+    }
+    return pd.DataFrame(columns)

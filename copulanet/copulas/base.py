@@ -38,14 +38,6 @@ class Copula(ABC):
     def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
         """The inverse of `conditional_cdf`."""
 
-    @abstractmethod
-    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        """The log of the derivative of `conditional_cdf`."""
-
-    def conditional_draw(self, p: ArrayLike, given: ArrayLike) -> Floats:
-        """The next variable, from a uniform number. It need not be increasing in that."""
-        return self.conditional_quantile(p, given)
-
     def density(self, u: ArrayLike) -> Floats:
         return np.exp(self.log_density(u))
 

@@ -43,15 +43,6 @@ class DirichletCopula(Copula):
         fraction = betaincinv(self.alpha[k], self.alpha[k + 1 :].sum(), inside(p))
         return betainc(self.alpha[k], self._others[k], rest * fraction)
 
-    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        k, rest = self._left_over(given)
-        share, others = betaincinv(self.alpha[k], self._others[k], inside(u)), self._others[k]
-        later, fits = self.alpha[k + 1 :].sum(), share < rest
-        rest = np.where(fits, rest, 1)
-        conditional = xlog1py(later - 1, -share / rest) - self.alpha[k] * np.log(rest)
-        constants = betaln(self.alpha[k], others) - betaln(self.alpha[k], later)
-        return np.where(fits, conditional - xlog1py(others - 1, -share) + constants, -np.inf)
-
     def _left_over(self, given: ArrayLike) -> tuple[int, Floats]:
         points, k = self._given(given)
         return k, np.maximum(1 - self._shares(points).sum(axis=1), 0)

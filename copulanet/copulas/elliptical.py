@@ -37,12 +37,12 @@ class EllipticalCopula(Copula):
         return 2 / np.pi * np.arcsin(self.correlation)
 
     def _whiten(self, x: Floats) -> Floats:
-        return x @ np.linalg.inv(self._factor[: x.shape[1], : x.shape[1]]).T
+        return np.dot(np.linalg.inv(self._factor[: x.shape[1], : x.shape[1]]), x.T).T
 
-    def _regress(self, x: Floats) -> tuple[Floats, float, Floats]:
-        """The next variable's location and scale given `x`, and the squared distance of `x`."""
+    def regress(self, x: Floats) -> tuple[Floats, Floats | float]:
+        """The next variable's location and scale given `x`, on the scale of the law itself."""
         white, k = self._whiten(x), x.shape[1]
-        return white @ self._factor[k, :k], self._factor.item(k, k), (white**2).sum(axis=1)
+        return np.dot(self._factor[k, :k], white.T), self._factor.item(k, k)
 
 
 class GaussianCopula(EllipticalCopula):
@@ -63,16 +63,12 @@ class GaussianCopula(EllipticalCopula):
         return (z**2 - self._whiten(z) ** 2).sum(axis=1) / 2 - np.log(self._factor.diagonal()).sum()
 
     def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale, _ = self._regress(ndtri(self._given(given)[0]))
+        location, scale = self.regress(ndtri(self._given(given)[0]))
         return ndtr((ndtri(inside(u)) - location) / scale)
 
     def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale, _ = self._regress(ndtri(self._given(given)[0]))
+        location, scale = self.regress(ndtri(self._given(given)[0]))
         return ndtr(location + scale * ndtri(inside(p)))
-
-    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        (location, scale, _), z = self._regress(ndtri(self._given(given)[0])), ndtri(inside(u))
-        return (z**2 - ((z - location) / scale) ** 2) / 2 - np.log(scale)
 
     def spearman_rho(self) -> Floats:
         """Spearman's rho of each pair of variables."""
@@ -108,8 +104,8 @@ class StudentCopula(EllipticalCopula):
 
     def log_density(self, u: ArrayLike) -> Floats:
         t = stdtrit(self.df, self._points(u))
-        joint = _log_spherical((self._whiten(t) ** 2).sum(axis=1), self.df, self.width)
-        margins = _log_spherical(t**2, self.df, 1).sum(axis=1)
+        joint = student_log_density((self._whiten(t) ** 2).sum(axis=1), self.df, self.width)
+        margins = student_log_density(t**2, self.df, 1).sum(axis=1)
         return joint - margins - np.log(self._factor.diagonal()).sum()
 
     def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
@@ -120,11 +116,6 @@ class StudentCopula(EllipticalCopula):
         location, scale, df = self._conditional_law(given)
         return stdtr(self.df, location + scale * stdtrit(df, inside(p)))
 
-    def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        (location, scale, df), t = self._conditional_law(given), stdtrit(self.df, inside(u))
-        conditional = _log_spherical(((t - location) / scale) ** 2, df, 1) - np.log(scale)
-        return conditional - _log_spherical(t**2, self.df, 1)
-
     def tail_dependence(self) -> Floats:
         """For each pair, the limit of the chance that one is extreme given that the other is."""
         ratio = (1 - self.correlation) / (1 + self.correlation)
@@ -132,11 +123,16 @@ class StudentCopula(EllipticalCopula):
 
     def _conditional_law(self, given: ArrayLike) -> tuple[Floats, Floats, float]:
         points, k = self._given(given)
-        location, scale, distance = self._regress(stdtrit(self.df, points))
-        return location, scale * np.sqrt((self.df + distance) / (self.df + k)), self.df + k
+        return *self.regress(stdtrit(self.df, points)), self.df + k
+
+    def regress(self, x: Floats) -> tuple[Floats, Floats]:
+        """Given k variables, the next is Student with `df` + k degrees of freedom."""
+        (location, scale), white = super().regress(x), self._whiten(x)
+        distance = np.einsum("ij,ij->i", white, white)
+        return location, scale * np.sqrt((self.df + distance) / (self.df + x.shape[1]))
 
 
-def _log_spherical(distance: Floats, df: float, width: int) -> Floats:
+def student_log_density(distance: Floats, df: float, width: int) -> Floats:
     """The log density of the uncorrelated Student law, at a squared distance from its centre."""
     power, constant = (df + width) / 2, gammaln(df / 2) + width * np.log(np.pi * df) / 2
     return gammaln(power) - constant - power * np.log1p(distance / df)

@@ -56,7 +56,7 @@ class BernsteinCopula(Copula):
         return self._mix(self._points(u), self._beta_cdfs).sum(axis=1)
 
     def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        return (self._next_cell(given) * self._beta_cdfs(inside(u))).sum(axis=1)
+        return (self._next_cell(given) * self._beta_cdfs(inside(u))).sum(axis=-1)
 
     def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
         weights, p = self._next_cell(given), inside(p)
@@ -66,6 +66,7 @@ class BernsteinCopula(Copula):
         return u
 
     def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        """The log of the derivative of `conditional_cdf`."""
         return np.log(
             (self._next_cell(given) * self._beta_densities(inside(u))).sum(axis=1) + _TINY
         )

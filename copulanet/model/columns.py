@@ -28,8 +28,10 @@ class Column:
     labels: tuple[Any, ...] = ()
 
     @property
-    def is_unordered(self) -> bool:
-        return self.kind == "category" and len(self.labels) > 2
+    def categories(self) -> Levels | None:
+        """Its marginal, if it has no order. Two categories have one, whichever it is."""
+        unordered = self.kind == "category" and len(self.labels) > 2
+        return self.marginal if unordered and isinstance(self.marginal, Levels) else None
 
     def numbers(self, cells: pd.Series) -> Floats:
         """NaN for an empty cell."""

@@ -1,15 +1,17 @@
 """Fitting one family, and choosing its law by the likelihood of held-out rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.elliptical import GaussianCopula, StudentCopula
 from copulanet.copulas.empirical import BernsteinCopula
-from copulanet.model.laws import Independent, Law, LocalCopula
-from copulanet.model.marginals import MOST_LEVELS, Levels
+from copulanet.model.laws import Bernstein, Elliptical, Independent, Law
+from copulanet.model.marginals import Levels
 from copulanet.model.neural import Neural
 from copulanet.model.scores import Cells
 
@@ -17,7 +19,7 @@ COPULAS = "auto", "neural", "gaussian", "student", "bernstein"
 FOLDS = 4
 MIN_ROWS = 10
 
-_DEGREES_OF_FREEDOM = 3.0, 6.0
+_DEGREES_OF_FREEDOM = 3.0, 5.0, 10.0
 _CLEAR = 1.0  # Standard errors by which a law must beat a simpler one.
 
 
@@ -25,7 +27,7 @@ _CLEAR = 1.0  # Standard errors by which a law must beat a simpler one.
 class FamilySample:
     """The rows that have a child and all its parents. Copies of a row share their fold.
 
-    `categories` is as in `Neural`. `levels` is the child's marginal, if it is one of levels.
+    `categories` and `levels` are as in `Neural`.
     """
 
     parents: Floats
@@ -33,13 +35,11 @@ class FamilySample:
     folds: Ints
     categories: tuple[Floats, ...]
     levels: Levels | None
-    ordered: bool
     seed: tuple[int, ...]
 
     @property
     def has_categories(self) -> bool:
-        """Two categories have an order, whichever it is."""
-        return not self.ordered or any(map(len, self.categories))
+        return self.levels is not None or any(map(len, self.categories))
 
     @property
     def is_enough(self) -> bool:
@@ -51,25 +51,42 @@ def fit_family(sample: FamilySample, copula: str) -> Law:
     """A copula cannot order categories, so a family that has any gets a neural law."""
     if not sample.is_enough:
         return Independent()
-    if copula == "auto":
-        return _likeliest([*_elliptical_laws(sample), *_neural_laws(sample)])
-    if copula == "neural" or sample.has_categories:
-        return _likeliest(list(_neural_laws(sample)))
-    kinds = {"gaussian": GaussianCopula, "student": StudentCopula, "bernstein": BernsteinCopula}
-    return LocalCopula(copula, kinds[copula].fit(_scores(sample)))  # type: ignore[attr-defined]
+    if copula in ("auto", "neural") or sample.has_categories:
+        simple = _elliptical_laws(sample) if copula == "auto" else ()
+        return _likeliest(sample, [*simple, _neural_law(sample)])()
+    if copula == "bernstein":
+        return Bernstein(BernsteinCopula.fit(_scores(sample)))
+    return Elliptical(
+        (GaussianCopula if copula == "gaussian" else StudentCopula).fit(_scores(sample))
+    )
 
 
-def _likeliest(candidates: list[tuple[Law, Floats]]) -> Law:
-    """Of laws from simple to rich, each with the log mass of every row while it was held out."""
-    best, best_masses = candidates[0]
-    for law, masses in candidates[1:]:
-        gains = masses - best_masses
+class _Candidate(NamedTuple):
+    """For each fold, a law that has not seen it; and how to get the law of all the rows."""
+
+    folds: Sequence[Law]
+    finish: Callable[[], Law]
+
+
+def _likeliest(sample: FamilySample, candidates: list[_Candidate]) -> Callable[[], Law]:
+    """Candidates go from simple to rich."""
+    folds = [sample.folds == fold for fold in np.unique(sample.folds)]
+    held_out = [(sample.parents[rows], sample.cells.at(rows)) for rows in folds]
+    masses = [
+        np.concatenate(
+            [law.log_mass(*rows) for law, rows in zip(each.folds, held_out, strict=True)]
+        )
+        for each in candidates
+    ]
+    best = 0
+    for other in range(1, len(candidates)):
+        gains = masses[other] - masses[best]
         if gains.sum() > _CLEAR * gains.std() * np.sqrt(len(gains)):
-            best, best_masses = law, masses
-    return best
+            best = other
+    return candidates[best].finish
 
 
-def _elliptical_laws(sample: FamilySample) -> Iterator[tuple[Law, Floats]]:
+def _elliptical_laws(sample: FamilySample) -> Iterator[_Candidate]:
     if sample.has_categories:
         return
     scores, folds = _scores(sample), np.unique(sample.folds)
@@ -77,27 +94,18 @@ def _elliptical_laws(sample: FamilySample) -> Iterator[tuple[Law, Floats]]:
         GaussianCopula.fit(scores[sample.folds != fold]).correlation for fold in (-1, *folds)
     )
     for df in None, *_DEGREES_OF_FREEDOM:
-        held_out = np.empty(len(scores))
-        for fold, correlation in zip(folds, parts, strict=True):
-            rows = sample.folds == fold
-            law = _elliptical(correlation, df)
-            held_out[rows] = law.log_mass(sample.parents[rows], sample.cells.at(rows))
-        yield _elliptical(whole, df), held_out
+        yield _Candidate([_elliptical(part, df) for part in parts], partial(_elliptical, whole, df))
 
 
 def _elliptical(correlation: Floats, df: float | None) -> Law:
-    if df is None:
-        return LocalCopula("gaussian", GaussianCopula(correlation))
-    return LocalCopula("student", StudentCopula(correlation, df))
+    return Elliptical(StudentCopula(correlation, df) if df else GaussianCopula(correlation))
 
 
-def _neural_laws(sample: FamilySample) -> Iterator[tuple[Law, Floats]]:
+def _neural_law(sample: FamilySample) -> _Candidate:
     rng, hidden = np.random.default_rng(sample.seed), 16 if len(sample.categories) <= 3 else 24
-    listed = sample.levels is not None and len(sample.levels.values) <= MOST_LEVELS
-    kinds = [None] * (sample.ordered or not listed) + [sample.levels] * listed
-    for levels in kinds:
-        untrained = Neural(np.empty(0), hidden, sample.categories, levels)
-        yield untrained.trained(sample.parents, sample.cells, sample.folds, rng)
+    untrained = Neural(np.empty(0), hidden, sample.categories, sample.levels)
+    members = untrained.committee(sample.parents, sample.cells, sample.folds, rng)
+    return _Candidate(members, partial(members[0].distilled, members, sample.parents, rng))
 
 
 def _scores(sample: FamilySample) -> Floats:

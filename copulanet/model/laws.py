@@ -1,15 +1,19 @@
 """The law of a child's normal score given its parents', which are the columns of `parents`."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtrit
 
 from copulanet.arrays import Floats
-from copulanet.copulas.base import Copula
+from copulanet.copulas.elliptical import GaussianCopula, StudentCopula, student_log_density
+from copulanet.copulas.empirical import BernsteinCopula
+from copulanet.model.piecewise import interpolate
 from copulanet.model.scores import FARTHEST, Cells, normal_log_mass, to_scores
+
+_GRID = np.linspace(-FARTHEST, FARTHEST, 1025)
 
 
 class Law(Protocol):
@@ -36,20 +40,72 @@ class Independent:
 
 
 @dataclass(frozen=True, eq=False)
-class LocalCopula:
-    """The ratio of a family's copula density to its parents' (thesis, 7.2). The child is last."""
+class Elliptical:
+    """The law that a Gaussian or Student copula gives its last variable (thesis, equation 7.2)."""
 
-    name: str
-    copula: Copula
+    copula: GaussianCopula | StudentCopula
+
+    @property
+    def name(self) -> str:
+        return "student" if self._df else "gaussian"
+
+    def log_mass(self, parents: Floats, cells: Cells) -> Floats:
+        location, scale = self.copula.regress(_to_student(parents, self._df)[0])
+        df, (low, log_slopes) = self._df_given(parents), _to_student(cells.low, self._df)
+        low = (low - location) / scale
+        log_mass = student_log_density(low**2, df, 1) if df else normal_log_mass(Cells(low, low))
+        log_mass += log_slopes - np.log(scale)
+        if (wide := cells.low < cells.high).any():
+            high = (_to_student(cells.high, self._df)[0] - location) / scale
+            log_mass[wide] = normal_log_mass(Cells(*(_to_normal(x[wide], df) for x in (low, high))))
+        return log_mass
+
+    def draw(self, parents: Floats, u: Floats) -> Floats:
+        location, scale = self.copula.regress(_to_student(parents, self._df)[0])
+        noise = _to_student(to_scores(u), self._df_given(parents))[0]
+        return np.clip(_to_normal(location + scale * noise, self._df), -FARTHEST, FARTHEST)
+
+    @property
+    def _df(self) -> float | None:
+        return self.copula.df if isinstance(self.copula, StudentCopula) else None
+
+    def _df_given(self, parents: Floats) -> float | None:
+        return self._df and self._df + parents.shape[1]
+
+
+def _to_student(z: Floats, df: float | None) -> tuple[Floats, Floats | float]:
+    """The Student values with the ranks of these normal ones, and the log of the map's slope."""
+    if df is None:
+        return z, 0.0
+    table, log_slopes = _student_table(df)
+    t, pieces = interpolate(z.T, _GRID, table)
+    return t.T, log_slopes[pieces.T] if z.ndim == 1 else 0.0
+
+
+def _to_normal(t: Floats, df: float | None) -> Floats:
+    return t if df is None else interpolate(t, _student_table(df)[0], _GRID)[0]
+
+
+@lru_cache(1024)
+def _student_table(df: float) -> tuple[Floats, Floats]:
+    """Student's quantile function takes a microsecond, and so it is tabulated."""
+    table = -np.sign(_GRID) * stdtrit(df, ndtr(-np.abs(_GRID)))
+    return table, np.log(np.diff(table) / np.diff(_GRID))
+
+
+@dataclass(frozen=True, eq=False)
+class Bernstein:
+    """The law that an empirical Bernstein copula gives its last variable."""
+
+    copula: BernsteinCopula
+
+    name = "bernstein"
 
     def log_mass(self, parents: Floats, cells: Cells) -> Floats:
         given, wide, log_mass = ndtr(parents), cells.low < cells.high, normal_log_mass(cells)
-        if not wide.all():
-            points = ndtr(cells.low[~wide])
-            log_mass[~wide] += self.copula.conditional_log_density(points, given[~wide])
-        if wide.any():
-            low, high = (self.copula.conditional_cdf(ndtr(z[wide]), given[wide]) for z in cells)
-            log_mass[wide] = np.log(np.maximum(high - low, 1e-16))  # Less is lost to rounding.
+        log_mass[~wide] += self.copula.conditional_log_density(ndtr(cells.low[~wide]), given[~wide])
+        low, high = self.copula.conditional_cdf(ndtr(cells.at(wide)), given[wide])
+        log_mass[wide] = np.log(np.maximum(high - low, 1e-16))  # Less is lost to rounding.
         return log_mass
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
@@ -69,12 +125,13 @@ class Warped:
         return self.law.name
 
     def log_mass(self, parents: Floats, cells: Cells) -> Floats:
-        unmoved = Cells(*(np.interp(z, self.after, self.before) for z in cells))
-        log_slopes = self._log_slopes[np.searchsorted(self.after[1:-1], cells.low)]
-        return self.law.log_mass(parents, unmoved) + log_slopes * (cells.low == cells.high)
+        (low, pieces), (high, _) = (interpolate(z, self.after, self.before) for z in cells)
+        return self.law.log_mass(parents, Cells(low, high)) + self._log_slopes[pieces] * (
+            low == high
+        )
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
-        return np.interp(self.law.draw(parents, u), self.before, self.after)
+        return interpolate(self.law.draw(parents, u), self.before, self.after)[0]
 
     @cached_property
     def _log_slopes(self) -> Floats:

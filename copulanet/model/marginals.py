@@ -7,10 +7,11 @@ from math import log
 import numpy as np
 
 from copulanet.arrays import Bools, Floats, Ints
+from copulanet.model.piecewise import interpolate
 from copulanet.model.scores import FARTHEST, Cells, to_scores
 from copulanet.model.smoothing import smooth_masses
 
-MOST_LEVELS = 200  # Of a column of numbers that takes no others.
+_MOST_LEVELS = 200  # Of a column of numbers that takes no others.
 _FEW_LEVELS = 40
 _POINT_MASS = 5, 0.005  # A value held by so many rows, and by this share, keeps its own chance.
 _KNOTS, _GAPS = 128, 16
@@ -89,28 +90,34 @@ class Scale:
     def _step(self) -> float:
         return 0.0 if self.decimals is None else 10.0**-self.decimals
 
+    @cached_property
+    def _is_continuous(self) -> bool:
+        return self.decimals is None and bool(np.diff(self.knots).all())
+
     def covers(self, x: Floats) -> Bools:
         return (self.span[0] <= x) & (x <= self.span[1])
 
     def encode(self, x: Floats) -> tuple[Cells, Floats]:
         """The cells of numbers, and what to add to a cell's log mass to get the number's."""
+        centre, log_slope = self._score(x)
+        if self._is_continuous:
+            return Cells(centre, centre), log_slope
         low, high = (
-            self._score(x - self._step / 2, "left"),
-            self._score(x + self._step / 2, "right"),
+            self._score(x - self._step / 2, left=True)[0],
+            self._score(x + self._step / 2)[0],
         )
-        wide = high[0] - low[0] > _NARROW
-        centre, log_slope = self._score(x, "right") if self._step else high
-        cells = Cells(np.where(wide, low[0], centre), np.where(wide, high[0], centre))
+        wide = high - low > _NARROW
+        cells = Cells(np.where(wide, low, centre), np.where(wide, high, centre))
         return cells, np.where(wide, -log(self._step or 1), log_slope)
 
     def decode(self, z: Floats) -> Floats:
         first, last = self.scores[[0, -1]]
         reflected = 2 * np.clip(z, first, last) - z
-        return self.nearest(np.interp(reflected, self.scores, self.knots))
+        return self.nearest(interpolate(reflected, self.scores, self.knots)[0])
 
     def settle(self, z: Floats) -> Floats:
         """The centre of the cell in which each score falls."""
-        if self.decimals is None and np.diff(self.knots).all():
+        if self._is_continuous:
             return z
         values, places = np.unique(self.decode(z), return_inverse=True)
         return self.encode(values)[0].centres()[places]
@@ -124,31 +131,27 @@ class Scale:
         if self._step:
             steps = np.round(ends / self._step, 6)
             ends = np.array([np.ceil(steps[0]) - 0.5, np.floor(steps[1]) + 0.5]) * self._step
-        first, last = self._score(ends, "left")[0][0], self._score(ends, "right")[0][1]
+        first, last = self._score(ends, left=True)[0][0], self._score(ends)[0][1]
         return -FARTHEST if low <= self.span[0] else first, FARTHEST if high >= self.span[
             1
         ] else last
 
-    def _score(self, x: Floats, side: str) -> tuple[Floats, Floats]:
+    def _score(self, x: Floats, left: bool = False) -> tuple[Floats, Floats]:
         """The score of each number, from one side of a point mass, and the log of its slope."""
-        knots, scores = self.knots, self.scores
-        inside = np.clip(x, knots[0], knots[-1])
-        after = np.searchsorted(knots, inside, "left" if side == "left" else "right")
-        start = np.clip(after - 1, 0, len(knots) - 2)
-        z = scores[start] + self._slopes[start] * (inside - knots[start])
-        z[after == len(knots)] = scores[-1]
-        log_slope = np.log(self._slopes[start])
+        z, pieces = interpolate(x, self.knots, self.scores, left)
+        inside, log_slope = np.clip(x, self.knots[0], self.knots[-1]), self._log_slopes[pieces]
         if len(out := np.flatnonzero(x != inside)):
             width = self._tail_widths[(x[out] > inside[out]).astype(int)]
-            distance = np.minimum(np.abs(x[out] - inside[out]) / width, 1e300)
-            z[out] += np.sign(x[out] - inside[out]) * np.log1p(distance)
-            log_slope[out] = -np.log(width) - np.log1p(distance)
-        return np.clip(z, -FARTHEST, FARTHEST), log_slope
+            log_distance = np.logaddexp(0, np.log(np.abs(x[out] - inside[out])) - np.log(width))
+            farther = z[out] + np.sign(x[out] - inside[out]) * log_distance
+            z[out] = np.clip(farther, -FARTHEST, FARTHEST)
+            log_slope[out] = -np.log(width) - log_distance
+        return z, log_slope
 
     @cached_property
-    def _slopes(self) -> Floats:
+    def _log_slopes(self) -> Floats:
         widths = np.diff(self.knots)
-        return np.diff(self.scores) / np.where(widths > 0, widths, widths.max())
+        return np.log(np.diff(self.scores)) - np.log(np.where(widths > 0, widths, widths.max()))
 
     @cached_property
     def _tail_widths(self) -> Floats:
@@ -183,7 +186,7 @@ def fit_marginal(x: Floats, listed: bool = False) -> Marginal:
 def _are_levels(values: Floats, counts: Ints, step: float) -> bool:
     """Whether values repeat so much that a new one is unlikely (Good 1953), and not by rounding."""
     rows = counts.sum()
-    if len(values) > min(MOST_LEVELS, rows / 3) or np.sum(counts == 1) > 2 + rows / 50:
+    if len(values) > min(_MOST_LEVELS, rows / 3) or np.sum(counts == 1) > 2 + rows / 50:
         return False
     return len(values) <= _FEW_LEVELS or bool(np.median(np.diff(values)) > 1.5 * step)
 

@@ -1,8 +1,11 @@
-"""A law that assumes no shape: a committee of mixture density networks (Bishop 1994).
+"""A law that assumes no shape: a mixture density network (Bishop 1994).
 
-Each member holds out one fold of the rows, which tells it when to stop and how good it is.
+A committee is trained first. Each member holds out one fold of the rows, which tells it when to
+stop and how good it is. One network then learns from the committee's draws (Bucila et al. 2006),
+and is about as accurate as all of them at the cost of one.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import log
 from typing import Self
@@ -16,14 +19,17 @@ from copulanet.model.perceptron import Shape, evaluate, layers, train
 from copulanet.model.scores import FARTHEST, Cells
 
 MOST_INDICATORS = 32  # Of a parent's categories. Rarer ones are not told apart.
+MOST_OUTPUTS = 200  # A child with more categories is treated as ordered by their frequency.
 _REACH = 4.0  # Parents' scores are clipped here, past nearly all that were seen.
 _NO_END = 1e3
 _WATCHED = 2000  # Held-out rows that decide when to stop.
+_LESSON_STEPS = 800
+_LESSONS = 32_000  # Draws of the committee, or one for each row and member if that is more.
 
 
 @dataclass(frozen=True, eq=False)
 class Neural:
-    """`weights` has a row for each member. With `levels`, it gives each a chance of its own.
+    """`levels` are those of a child that has no order. Each gets an output of its own.
 
     `categories` lists, for each parent that has no order, the centres of its cells.
     """
@@ -36,18 +42,15 @@ class Neural:
     name = "neural"
 
     def log_mass(self, parents: Floats, cells: Cells) -> Floats:
-        inputs, targets, rows = self._inputs(parents), self._targets(cells), np.arange(len(parents))
-        members = np.array([self._log_masses(each, inputs, targets, rows) for each in self.weights])
-        largest = members.max(axis=0)
-        return largest + np.log(np.exp(members - largest).mean(axis=0), dtype=float)
+        rows = np.arange(len(parents))
+        outputs = evaluate(self.weights, self.shape, self._inputs(parents), rows)
+        return heads.log_masses(outputs, self._targets(cells), rows, self.shape.listed).astype(
+            float
+        )
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
-        rest, members = np.modf(u * len(self.weights))
-        inputs, drawn = self._inputs(parents), np.empty(len(u))
-        for member, weights in enumerate(self.weights):
-            rows = np.flatnonzero(members == member)
-            outputs = evaluate(weights, self.shape, inputs, rows)
-            drawn[rows] = heads.draws(outputs, rest[rows], self.shape.listed)
+        outputs = evaluate(self.weights, self.shape, self._inputs(parents), np.arange(len(u)))
+        drawn = heads.draws(outputs, u, self.shape.listed)
         if self.levels:
             return self.levels.centres[drawn.astype(int)]
         return np.clip(drawn, -FARTHEST, FARTHEST)
@@ -61,24 +64,33 @@ class Neural:
     def tilted(self, logits: Floats) -> Self:
         """With these added to the logits of its levels."""
         weights = self.weights.copy()
-        for member in weights:
-            layers(member, self.shape)[2][:, -1] += logits
+        layers(weights, self.shape)[2][:, -1] += logits
         return replace(self, weights=weights)
 
-    def trained(
+    def committee(
         self, parents: Floats, cells: Cells, folds: Ints, rng: np.random.Generator
-    ) -> tuple[Self, Floats]:
-        """With a member for each fold; and each row's log mass under the one that held it out."""
-        inputs, targets = self._inputs(parents), self._targets(cells)
+    ) -> list[Self]:
+        """For each fold, this network trained on the others."""
+        inputs, targets, members = self._inputs(parents), self._targets(cells), []
         steps = int(np.clip(4 * len(folds), 4000, 20_000))
-        members, held_out = [], np.empty(len(folds))
         for fold in np.unique(folds):
             rows, others = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             start = self._start(inputs[rows], cells.at(rows), rng)
             weights = train(start, self.shape, inputs, targets, rows, others[:_WATCHED], steps, rng)
-            held_out[others] = self._log_masses(weights, inputs, targets, others)
-            members.append(weights)
-        return replace(self, weights=np.array(members)), held_out
+            members.append(replace(self, weights=weights))
+        return members
+
+    def distilled(
+        self, teachers: Sequence[Self], parents: Floats, rng: np.random.Generator
+    ) -> Self:
+        """This network, trained further to give the mean of the teachers' laws."""
+        parents = parents[np.arange(max(_LESSONS // len(teachers), len(parents))) % len(parents)]
+        z = np.concatenate([each.draw(parents, rng.random(len(parents))) for each in teachers])
+        inputs = np.tile(self._inputs(parents), (len(teachers), 1))
+        watched, rows = np.split(rng.permutation(len(z)), [_WATCHED])
+        targets, steps = self._targets(Cells(z, z)), _LESSON_STEPS + len(z) // 100
+        weights = train(self.weights.copy(), self.shape, inputs, targets, rows, watched, steps, rng)
+        return replace(self, weights=weights)
 
     def _start(self, inputs: Floats, cells: Cells, rng: np.random.Generator) -> Floats:
         """Random hidden layers that nothing depends on yet, beside a linear regression."""
@@ -106,12 +118,9 @@ class Neural:
     def _targets(self, cells: Cells) -> Floats:
         if self.levels:
             return np.array([self.levels.level(cells.low)] * 2, np.float32)
-        wide = cells.low < cells.high
+        if not (wide := cells.low < cells.high).any():
+            return np.array([cells.low, wide], np.float32)
         low, high = (
             np.where(wide & (np.abs(z) >= FARTHEST), z * _NO_END / FARTHEST, z) for z in cells
         )
         return np.array([low, high - low], np.float32)
-
-    def _log_masses(self, weights: Floats, inputs: Floats, targets: Floats, rows: Ints) -> Floats:
-        outputs = evaluate(weights, self.shape, inputs, rows)
-        return heads.log_masses(outputs, targets, rows, self.shape.listed)

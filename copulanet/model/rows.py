@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,7 @@ class Rows:
         (j, twin), column = self.network.find(target), self.network.columns[target]
         quantiles = () if column.kind == "category" else quantiles
         levels = column.marginal.values if isinstance(column.marginal, Levels) else np.empty(0)
+        quantiles = sorted(set(quantiles))
         answers = np.empty((len(self.frame), 1 + len(quantiles) + len(levels)))
         for start, evidence, _ in self._chunks(j):
             for particles in self._posterior(start, evidence):
@@ -75,7 +77,7 @@ class Rows:
                 answers[start + rows] = np.column_stack(
                     [
                         _best_guesses(column, x, weights),
-                        *_quantiles(x, weights, quantiles),
+                        *np.sort(list(_quantiles(x, weights, quantiles)), axis=0),
                         _chances(levels, x, weights),
                     ]
                 )
@@ -152,8 +154,9 @@ class Rows:
                     assert isinstance(marginal, Levels)
                     log_jacobians -= (x == UNSEEN) * np.log(marginal.rows + 1)
                     known &= x != UNSEEN
-                (cells.low[j, known], cells.high[j, known]), log_slopes = marginal.encode(x[known])
-                log_jacobians[known] += log_slopes
+                at = slice(None) if known.all() else known
+                (cells.low[j, at], cells.high[j, at]), log_slopes = marginal.encode(x[at])
+                log_jacobians[at] += log_slopes
             asked = np.zeros(chunk.shape, bool)
             asked[list(wanted)] = True
             yield start, Evidence(self.network, cells, asked), log_jacobians
@@ -188,19 +191,24 @@ def _chances(levels: Floats, x: Floats, weights: Floats) -> Floats:
 
 
 def _quantiles(x: Floats, weights: Floats, quantiles: Sequence[float]) -> Iterator[Floats]:
-    """Where values repeat, an outer quantile keeps a value only if most of its weight is inside.
+    """The ends of central intervals, such as the 0.05 and the 0.95 quantiles.
 
-    So an interval between two quantiles holds about the share that it claims, and not more.
+    Where values repeat, plain quantiles would hold far more than they claim. So either end steps
+    inward, as far as the median, if that brings the interval's share nearer to its claim.
     """
     order, rows = np.argsort(x, axis=1), np.arange(len(x))
     x, weights = x[rows[:, None], order], weights[rows[:, None], order]
     reached = np.cumsum(weights, axis=1)[:, :-1]
-    median = x[rows, (reached < 0.5).sum(axis=1)]
     for q in quantiles:
-        value, side = x[rows, (reached < q).sum(axis=1)], np.sign(q - 0.5)
-        middle = (weights * (1 + np.sign(value[:, None] - x))).sum(axis=1) / 2
-        inward = np.where(side * x < side * value[:, None], side * x, -np.inf).max(axis=1)
-        yield np.where(side * (middle - q) > 0, side * np.maximum(inward, side * median), value)
+        tail = min(q, 1 - q)
+        low, median, high = (
+            x[rows, (reached < p).sum(axis=1), None] for p in (tail, 0.5, 1 - tail)
+        )
+        inner_low = np.where(x > low, x, np.inf).min(axis=1, keepdims=True).clip(None, median)
+        inner_high = np.where(x < high, x, -np.inf).max(axis=1, keepdims=True).clip(median, None)
+        choices = list(product([low, inner_low], [high, inner_high]))
+        missed = np.array([(weights * ((x < a) | (x > b))).sum(axis=1) for a, b in choices])
+        yield np.array(choices)[np.abs(missed - 2 * tail).argmin(axis=0), int(q > 0.5), rows, 0]
 
 
 def _fill(cells: pd.Series, column: Column, numbers: Floats) -> pd.Series:

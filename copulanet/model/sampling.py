@@ -151,7 +151,7 @@ class Sampler:
             numbers[column.name] = column.marginal.decode(to_scores(rng.random((rows,))))
         numbers |= {name: np.full(rows, number) for name, number in self._fixed.items()}
         values = {name: network.columns[name].values(x) for name, x in numbers.items()}
-        return pd.DataFrame({name: values.get(name, np.nan) for name in network.names})
+        return pd.DataFrame({name: values.get(name, np.nan) for name in network.names}, copy=False)
 
 
 def _number(column: Column, value: Any) -> Floats:

@@ -9,7 +9,7 @@ from math import log, pi
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import log_ndtr, ndtr, ndtri
 
 from copulanet.arrays import Floats
 
@@ -27,7 +27,9 @@ class Cells(NamedTuple):
 
     def centres(self) -> Floats:
         """What stands for each cell when it is a parent: its median."""
-        centres, wide = self.low.copy(), self.low < self.high
+        if not (wide := self.low < self.high).any():
+            return self.low
+        centres = self.low.copy()
         centres[wide] = ndtri((ndtr(self.low[wide]) + ndtr(self.high[wide])) / 2)
         return centres
 
@@ -39,7 +41,9 @@ def normal_log_mass(cells: Cells) -> Floats:
     array([0.3989, 0.5   ])
     """
     log_mass, wide = -(cells.low**2 + log(2 * pi)) / 2, cells.low < cells.high
-    log_mass[wide] = np.log(ndtr(cells.high[wide]) - ndtr(cells.low[wide]) + 1e-300)
+    low, high = cells.at(wide)
+    near, far = log_ndtr(np.minimum(high, -low)), log_ndtr(np.minimum(low, -high))  # By symmetry.
+    log_mass[wide] = near + np.log(1e-300 - np.expm1(far - near))
     return log_mass
 
 

@@ -43,7 +43,8 @@ def _likeliest_start(knots: Floats, counts: Floats, own: Bools) -> Floats:
     shares = np.append(0, np.cumsum(counts)) / counts.sum()
     lower, median, upper = np.interp([0.25, 0.5, 0.75], shares, x)
     widths = _STRETCHES[:, None] * max(upper - lower, 1e-100)
-    bent = np.concatenate([np.arcsinh((x - origin) / widths) for origin in (0, median, 1)])
+    left, middle, right = (np.arcsinh((x - origin) / widths) for origin in (0, median, 1))
+    bent = np.concatenate([left, middle, right, left + right])  # The last are like a logit.
     weights = np.convolve(counts, [0.5, 0.5]) / counts.sum()
     bent -= (bent @ weights)[:, None]
     laws = np.vstack([x, ndtr(bent / np.sqrt(bent**2 @ weights)[:, None])])

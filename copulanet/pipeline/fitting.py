@@ -16,9 +16,8 @@ from copulanet.model.calibration import calibrated
 from copulanet.model.columns import Column, Twin, fit_column, fit_twin
 from copulanet.model.families import COPULAS, FOLDS, FamilySample, fit_family
 from copulanet.model.laws import Independent
-from copulanet.model.marginals import Levels
 from copulanet.model.network import Network, Variable
-from copulanet.model.neural import MOST_INDICATORS
+from copulanet.model.neural import MOST_INDICATORS, MOST_OUTPUTS
 from copulanet.model.scores import Cells
 from copulanet.pipeline.coordinator import Progress
 from copulanet.pipeline.jobs import run_jobs
@@ -104,14 +103,13 @@ def fit_laws(
 
     def sample(child: int) -> FamilySample:
         known = ~np.isnan(np.sum([centres[j] for j in (child, *parents[child])], axis=0))
-        rows, column = order[known[order]][:MAX_ROWS], columns[child]
+        rows, levels = order[known[order]][:MAX_ROWS], columns[child].categories
         return FamilySample(
             np.column_stack([centres[j][rows] for j in parents[child]]),
             cells[child].at(rows),
             folds[rows],
             tuple(_categories(columns[j]) for j in parents[child]),
-            column.marginal if isinstance(column.marginal, Levels) else None,
-            not column.is_unordered,
+            levels if levels and len(levels.values) <= MOST_OUTPUTS else None,
             (table.seed, position[names[child]]),
         )
 
@@ -151,9 +149,7 @@ def _twins_of(screened: Screened) -> dict[Hashable, Hashable]:
 
 
 def _categories(column: Column) -> Floats:
-    if column.is_unordered and isinstance(column.marginal, Levels):
-        return column.marginal.centres[:MOST_INDICATORS]
-    return np.empty(0)
+    return column.categories.centres[:MOST_INDICATORS] if column.categories else np.empty(0)
 
 
 def _twins(screened: Screened, columns: Sequence[Column]) -> Iterator[Twin]:

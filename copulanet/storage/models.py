@@ -22,7 +22,7 @@ from copulanet.copulas.elliptical import GaussianCopula, StudentCopula
 from copulanet.copulas.empirical import BernsteinCopula
 from copulanet.errors import InputError
 from copulanet.model.columns import Column, Twin
-from copulanet.model.laws import Independent, LocalCopula, Warped
+from copulanet.model.laws import Bernstein, Elliptical, Independent, Warped
 from copulanet.model.marginals import Levels, Scale
 from copulanet.model.network import Network, Variable
 from copulanet.model.neural import Neural
@@ -30,7 +30,19 @@ from copulanet.storage.segments import publishing, withdraw
 
 FORMAT, VERSION = "copulanet model", 1  # A new name or meaning for any field needs a new version.
 
-_PARTS = Network, Variable, Column, Twin, Levels, Scale, Independent, LocalCopula, Warped, Neural
+_PARTS = (
+    Network,
+    Variable,
+    Column,
+    Twin,
+    Levels,
+    Scale,
+    Independent,
+    Elliptical,
+    Bernstein,
+    Warped,
+    Neural,
+)
 _TYPES = {each.__name__: each for each in (*_PARTS, GaussianCopula, StudentCopula, BernsteinCopula)}
 _CHUNK = 2**22
 
@@ -58,8 +70,8 @@ def save_network(network: Network, path: Path) -> None:
 def check_destination(path: Path) -> None:
     """Refuse to replace anything but a model or an empty folder."""
     parts = {each.name for each in path.iterdir()} - {".DS_Store"} if path.is_dir() else set()
-    is_model = parts <= {"zarr.json", "layout", "numbers"} and any(path.glob("*/zarr.json"))
-    if path.is_file() or (parts and not is_model):
+    is_model = _attributes(path).get("format") == FORMAT or (path / "layout" / "c").exists()
+    if path.is_file() or (parts and not (is_model and parts <= {"zarr.json", "layout", "numbers"})):
         raise InputError(f"{path} holds something other than a model. Choose another name.")
 
 
