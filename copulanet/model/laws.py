@@ -13,7 +13,7 @@ from copulanet.copulas.empirical import BernsteinCopula
 from copulanet.model.piecewise import interpolate
 from copulanet.model.scores import FARTHEST, Cells, normal_log_mass, to_scores
 
-_GRID = np.linspace(-FARTHEST, FARTHEST, 1025)
+_GRID = np.linspace(-FARTHEST, FARTHEST, 2049)
 
 
 class Law(Protocol):

@@ -99,8 +99,8 @@ class Evidence:
         """For each row, the log mass of the known cells whose parents are known too."""
         total = np.zeros(self.hidden.shape[1])
         for j, variable in enumerate(self.network.variables):
-            rows: Ints | slice = np.flatnonzero((self.groups[j] < 0) & ~np.isnan(self.cells.low[j]))
-            rows = rows if np.size(rows) < len(total) else slice(None)  # Which saves copying.
+            settled = (self.groups[j] < 0) & ~np.isnan(self.cells.low[j])
+            rows = slice(None) if settled.all() else settled  # Which saves copying.
             parents = self.centres[list(variable.parents)][:, rows].T
             total[rows] += variable.law.log_mass(parents, self.cells.at((j, rows)))
         return total

@@ -1,29 +1,32 @@
 """Increasing functions that are linear between knots."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from copulanet.arrays import Floats, Ints
+from copulanet.arrays import Floats
 from copulanet.compiled import kernel
+
+Pieces = NDArray[np.uint32]
 
 _BLOCK = 64
 
 
 def interpolate(
     x: Floats, knots: Floats, values: Floats, left: bool = False
-) -> tuple[Floats, Ints]:
+) -> tuple[Floats, Pieces]:
     """As `np.interp`, several times faster, and with the piece in which each number lies.
 
     At a knot that repeats, the function jumps. It is then continuous from the right, or the `left`.
 
     >>> interpolate(np.array([1.0, 1.5]), np.array([0.0, 1, 1, 2]), np.array([0.0, 1, 5, 6]), True)
-    (array([1. , 5.5]), array([0, 2]))
+    (array([1. , 5.5]), array([0, 2], dtype=uint32))
     """
     y, pieces = _interpolate(np.ravel(x), knots, values, left)
     return y.reshape(x.shape), pieces.reshape(x.shape)
 
 
 @kernel
-def _interpolate(x: Floats, knots: Floats, values: Floats, left: bool) -> tuple[Floats, Ints]:
+def _interpolate(x: Floats, knots: Floats, values: Floats, left: bool) -> tuple[Floats, Pieces]:
     y, pieces = np.empty(len(x)), np.zeros(len(x), np.uint32)
     for start in range(0, len(x), _BLOCK):
         some, found = x[start : start + _BLOCK], pieces[start : start + _BLOCK]
@@ -33,7 +36,7 @@ def _interpolate(x: Floats, knots: Floats, values: Floats, left: bool) -> tuple[
             for i in range(len(some)):
                 knot = knots[found[i] + half]
                 found[i] += half * np.uint32(knot < some[i] if left else knot <= some[i])
-            count -= half
+            count -= count // 2
     for i in range(len(x)):
         low, high = knots[pieces[i]], knots[pieces[i] + 1]
         jumped = x[i] > low if left else x[i] >= low

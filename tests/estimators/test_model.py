@@ -55,11 +55,11 @@ def test_a_sample_has_every_column_and_only_what_each_can_hold(table, model):
 def test_score_and_sample_describe_one_distribution():
     model = cn.CopulaBayesianNetwork().fit(parabola())
     assert model.laws_["y"] == "neural"
-    x, y = np.linspace(-6, 6, 301), np.linspace(-6, 24, 751)
+    x, y = np.linspace(-6, 6, 601), np.linspace(-6, 24, 1501)
     grid = pd.DataFrame({"x": np.repeat(x, len(y)), "y": np.tile(y, len(x))})
     masses = np.exp(quietly(model.score_samples, grid)) * (x[1] - x[0]) * (y[1] - y[0])
     assert masses.sum() == pytest.approx(1, abs=0.005)
-    rows, bins = model.sample(100_000), ([-9, -1.02, 0.02, 1.02, 9], [-9, 0.02, 0.62, 2.02, 30])
+    rows, bins = model.sample(100_000), ([-9, -1.01, 0.01, 1.01, 9], [-9, 0.01, 0.61, 2.01, 30])
     expected = np.histogram2d(grid["x"], grid["y"], bins, weights=masses)[0]
     drawn = np.histogram2d(rows["x"], rows["y"], bins)[0] / len(rows)
     np.testing.assert_allclose(drawn, expected, atol=0.005)
