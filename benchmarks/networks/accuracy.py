@@ -99,7 +99,8 @@ def simulated(_: Path | None) -> None:
     }
     rows = []
     for kind, make in kinds.items():
-        cases = {str(seed): make(seed) for seed in SEEDS}
+        seeds = SEEDS if make.keywords["rows"] == 100 else SEEDS[:1]  # The peer is slow.
+        cases = {str(seed): make(seed) for seed in seeds}
         areas = {name: measure(rank, cases)["mean AUPR"] for name, rank in rankers.items()}
         rows.append({"network": kind, **areas})
     show("Mean AUPR on 100 simulated genes. GENIE3 is the loop, with 100 trees.", rows)
