@@ -76,7 +76,10 @@ class Coordinator:
             answered.add(keys[new[found]], values[found])
             self._report(cached=self.progress.cached + int(found.sum()))
         if len(missing := new[~found]):
-            answered.add(keys[missing], self._compute(quantity, distinct[missing], keys[missing]))
+            values = self._compute(quantity, distinct[missing], keys[missing])
+            answered.add(keys[missing], values)
+            if len(missing) == len(keys):  # As in the first round, which is by far the largest.
+                return values[inverse].astype(float, copy=False)
         return answered.find(keys)[1][inverse]
 
     def conclude(self, function: Callable[..., T]) -> T:

@@ -105,12 +105,14 @@ def _strengths(coordinator: Coordinator, outcome: Outcome) -> dict[tuple[int, in
 
 
 def _strength_notes(table: RankedTable, dag: nx.DiGraph) -> Iterator[str]:
+    has_gaps, few = table.has_gaps.any(), min(FEW_ROWS, table.rows / 2)
     for child, parents in dag.pred.items():
-        name, complete = table.names[child], table.count_complete(np.array([[child, *parents]]))
+        name = table.names[child]
         if len(parents) - 1 > MAX_OTHER_PARENTS:
             yield (
                 f'The strength of each edge into "{name}" is given only {MAX_OTHER_PARENTS} of its '
                 f"{len(parents) - 1} other parents."
             )
-        if parents and complete.item() < min(FEW_ROWS, table.rows / 2):
+        family = np.array([[child, *parents]])
+        if parents and has_gaps and table.count_complete(family).item() < few:
             yield f'Few rows have "{name}" and all its parents, so their strengths say little.'
