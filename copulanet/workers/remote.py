@@ -20,7 +20,7 @@ from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable
 
 _PIECE_CELLS = 2**20
-_TIGHT_SHARE = 0.7  # Of a worker's memory limit. At 0.8, Dask pauses it.
+_TIGHT_SHARE = 0.5  # Of a worker's memory limit. The next task may need the other half.
 
 _fetching = Lock()
 _held: dict[str, "_Held"] = {}
@@ -67,9 +67,12 @@ class TableDelivery(SchedulerPlugin):
 
 class _MappedTable(RankedTable):
     def on_rows(self, rows: Ints) -> Self:
-        fewer = super().on_rows(rows)
-        _release_pages()  # The task goes on with the copy.
-        return fewer
+        """Copy column by column, so that the whole table is never in memory beside the copy."""
+        chosen = np.empty((self.width, len(rows)), self.levels.dtype)
+        for j in range(self.width):
+            chosen[j] = RankedTable.on_rows(self.select([j]), rows).levels
+            _release_pages()
+        return replace(self, levels=chosen)
 
 
 @dataclass
