@@ -11,13 +11,14 @@ import signal
 import sys
 from pathlib import Path
 
+import dask
 from distributed import Security
 from distributed.cli import dask_scheduler, dask_worker
 
 from copulanet.errors import InputError
 from copulanet.workers.clients import read_address
 from copulanet.workers.keys import new_keys, read_keys
-from copulanet.workers.settings import ANY_LOOPBACK_PORT, tuned
+from copulanet.workers.settings import ANY_LOOPBACK_PORT, FOR_WORKERS, tuned
 
 _START_SECONDS = 60
 
@@ -40,6 +41,7 @@ def worker(place: str, *options: str) -> None:
         address = read_address(Path(place, "scheduler.json"), _START_SECONDS)
         joining = [address, *_flags(read_keys(Path(place)))]
     defaults = ["--nthreads", "1", "--death-timeout", str(_START_SECONDS), "--no-dashboard"]
+    dask.config.set(FOR_WORKERS)
     dask_worker.main([*joining, *defaults, "--dashboard-address", ANY_LOOPBACK_PORT, *options])
 
 

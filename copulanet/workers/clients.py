@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 
 from copulanet.errors import InputError
 from copulanet.workers.keys import read_keys
-from copulanet.workers.settings import ANY_LOOPBACK_PORT, LOOPBACK, tuned
+from copulanet.workers.settings import ANY_LOOPBACK_PORT, FOR_WORKERS, LOOPBACK, tuned
 
 CONNECT_SECONDS = 15
 QUIET = logging.CRITICAL  # A heartbeat that crosses the shutdown logs an error.
@@ -41,6 +41,7 @@ def local_client(workers: int, memory: str | None = None) -> Iterator[Client]:
             dashboard_address=ANY_LOOPBACK_PORT,
             silence_logs=QUIET,
             scheduler_sync_interval=60,
+            config=FOR_WORKERS,
             preload=[_IGNORE_CTRL_C],
         )
         with owning(cluster) as client:

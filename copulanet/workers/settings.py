@@ -30,6 +30,8 @@ _SETTINGS = {
     "distributed.admin.system-monitor.interval": "2s",
     "distributed.client.scheduler-info-interval": "1 minute",
 }
+# The scheduler and the workers share that setting, and the dashboard shows the workers' profile.
+FOR_WORKERS = {"distributed.worker.profile.enabled": True}
 
 
 @contextmanager
