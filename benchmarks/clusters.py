@@ -1,6 +1,6 @@
 """Speed-up on two workers, the cost of coordinating, and a projection to many cores.
 
-python -m benchmarks.clusters speedup|projection [CASE ...] [--table CSV]
+python -m benchmarks.clusters speedup|projection CASE ... [--table CSV]
 """
 
 import heapq
@@ -31,13 +31,14 @@ from copulanet.workers.clients import local_client
 from copulanet.workers.cluster import worthwhile_tasks
 from copulanet.workers.engine import TASK_SECONDS, Finished, open_engine
 
-# A method, its columns and rows, and its resamples: each about a minute of work.
+# A method, its columns and rows, and its resamples. All but one are about a minute of work.
 CASES = {
     "miic": (MiicMethod(), 1200, 2000, 0),
-    "order": (OrderMethod(), 1000, 10_000, 0),
+    "order": (OrderMethod(), 1500, 13_000, 0),
+    "order-short": (OrderMethod(), 1000, 2000, 0),
     "bootstrap": (OrderMethod(), 37, 2000, 192),
 }
-SMALL = screen(cn.simulate(cn.alarm(), 500))
+SMALL = screen(cn.simulate(cn.alarm(), 2000, "nonlinear"))
 
 
 def run(case: str, table: Screened, **where: Any) -> float:
@@ -48,6 +49,7 @@ def run(case: str, table: Screened, **where: Any) -> float:
 
 def speedup(case: str, table: Screened) -> list[dict[str, object]]:
     """Fresh workers, so their imports count. This process is the coordinator and the scheduler."""
+    learn(SMALL, CASES[case][0])  # Kernels are compiled before the clock starts.
     rows: list[dict[str, Any]] = []
     for workers in 1, 2:
         with local_client(workers) as client:
@@ -150,7 +152,7 @@ def main() -> None:
     measures = {"speedup": speedup, "projection": projection}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("cases", nargs="*", default=list(CASES))
+    parser.add_argument("cases", nargs="+", choices=CASES)
     parser.add_argument("--table", type=Path, help="In place of each case's own.")
     options = parser.parse_args()
     for case in options.cases:
