@@ -31,7 +31,7 @@ from copulanet.workers.clients import local_client
 from copulanet.workers.cluster import worthwhile_tasks
 from copulanet.workers.engine import TASK_SECONDS, Finished, open_engine
 
-# A method, its columns and rows, and its resamples. All but one are about a minute of work.
+# A method, its columns and rows, and its resamples.
 CASES = {
     "miic": (MiicMethod(), 1200, 2000, 0),
     "order": (OrderMethod(), 1500, 13_000, 0),

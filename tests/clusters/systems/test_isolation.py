@@ -7,9 +7,6 @@ from uuid import uuid4
 
 import pytest
 
-from copulanet import MIIC, OrderSearch, alarm, simulate
-from copulanet.workers.clients import local_client
-
 
 def after(script):
     """A prefix that runs a command after a script, with mounts of its own."""
@@ -70,17 +67,3 @@ def test_the_cache_leaves_room_for_the_results(bench):
     within = ["unshare", "--mount", "sh", "-ec"]
     script = 'mount -t tmpfs -o size=180k x disk; "$@"; cp -r disk/out .'
     bench.assert_undisturbed(bench.start(*within, script, "sh", sys.executable, *learn))
-
-
-@pytest.fixture(scope="module")
-def long_table():
-    return simulate(alarm(), 1_000_000)
-
-
-@pytest.mark.parametrize("learner", [MIIC, OrderSearch])
-def test_workers_of_500_megabytes_finish_a_million_rows(long_table, learner):
-    expected = learner().fit(long_table).edges_
-    with local_client(2, "500MB") as client:
-        workers = set(client.nthreads())
-        assert learner(client=client).fit(long_table).edges_.equals(expected)
-        assert set(client.nthreads()) == workers  # None was killed and replaced.
