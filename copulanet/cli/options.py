@@ -72,8 +72,8 @@ class Reading:
     ] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The file's text encoding.")] = None
 
-    def read(self, path: Path) -> "pd.DataFrame":
+    def read(self, path: Path, **more: Any) -> "pd.DataFrame":
         from copulanet.tables.reading import read_table
 
         options: dict[str, Any] = vars(self) | {"missing": self.missing or ()}
-        return read_table(path, **options)
+        return read_table(path, **options, **more)

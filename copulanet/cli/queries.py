@@ -42,7 +42,7 @@ def sample(
     from copulanet.model.sampling import Sampler
     from copulanet.tables.writing import write_csv_chunks
 
-    network = _load(model)
+    network = _load(model, output)
     sampler = Sampler(network, _parse(network, given or []), _parse(network, do or []))
     write_csv_chunks(sampler.chunks(rows, np.random.default_rng(seed)), output)
     _report(sampler.notes, rows, output)
@@ -55,7 +55,7 @@ def score(model: Model, data: DataFile, output: Output, *, reading: Reading) -> 
     def answer(rows: "Rows") -> "pd.DataFrame":
         return rows.frame[[]].assign(log_density=rows.log_density())
 
-    _answer_rows(_load(model), reading.read(data), output, answer)
+    _answer_rows(_load(model, output), data, reading, output, answer)
 
 
 @with_option_groups
@@ -73,11 +73,11 @@ def predict(
     """Predict a column: its mean or likeliest category, quantiles, and the chance of each level."""
     from copulanet.model.rows import QUANTILES
 
-    network = _load(model)
+    network = _load(model, output)
     name, quantiles = _name(network, target), quantile or QUANTILES
     if quantile and name in network.columns and network.columns[name].kind == "category":
         raise InputError(f'The categories of "{name}" have no order, so leave out --quantile.')
-    _answer_rows(network, reading.read(data), output, lambda rows: rows.predict(name, quantiles))
+    _answer_rows(network, data, reading, output, lambda rows: rows.predict(name, quantiles))
 
 
 @with_option_groups
@@ -86,19 +86,26 @@ def impute(model: Model, data: DataFile, output: Output, *, reading: Reading) ->
     from copulanet.tables.writing import with_whole_numbers
 
     _answer_rows(
-        _load(model), reading.read(data), output, lambda rows: with_whole_numbers(rows.impute())
+        _load(model, output), data, reading, output, lambda rows: with_whole_numbers(rows.impute())
     )
 
 
-def _load(model: Path) -> "Network":
+def _load(model: Path, output: Path) -> "Network":
     from copulanet.storage.models import load_network
 
+    if model.is_dir() and model.resolve() in output.resolve().parents:
+        raise InputError(f"{output} is inside the model. Write it somewhere else.")
+    if output.suffix.lower() in (".parquet", ".xls", ".xlsx", ".zip", ".tar"):
+        raise InputError(
+            f"The output is text, so name it .csv, .tsv or .csv.gz, not {output.name}."
+        )
     return load_network(model)
 
 
 def _answer_rows(
     network: "Network",
-    frame: "pd.DataFrame",
+    data: Path,
+    reading: Reading,
     output: Path,
     answer: Callable[["Rows"], "pd.DataFrame"],
 ) -> None:
@@ -107,6 +114,11 @@ def _answer_rows(
     from copulanet.model.rows import Rows
     from copulanet.tables.writing import write_csv
 
+    if output.exists() and output.samefile(data):
+        raise InputError(f"The output would replace the table {data}. Choose another name.")
+    modelled = (network.columns[name] for name in network.modelled)
+    numeric = {str(column.name) for column in modelled if not column.labels}
+    frame = reading.read(data, numeric=numeric, keep_empty_rows=True)
     # A model that was fitted to an array has numbers for names.
     rows = Rows(network, frame.rename(columns={str(name): name for name in network.names}))
     table = answer(rows)

@@ -102,7 +102,9 @@ class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
         `given` is what was observed: for a column, a value, or a pair (low, high) in which None is
         no bound. `do` sets columns from outside, which changes only what they drive.
         """
-        sampler = Sampler(self._network, given or {}, do or {})
+        sampler = Sampler(
+            self._network, *({} if each is None else dict(each) for each in (given, do))
+        )
         rows = pd.concat(sampler.chunks(n_samples, np.random.default_rng(random_state)))
         _warn(sampler.notes)
         return rows
@@ -119,7 +121,7 @@ class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
         return float(Rows(self._network, as_frame(X)).log_density().mean())
 
     def predict(
-        self, X: Data, target: Hashable, quantiles: Sequence[float] = QUANTILES
+        self, X: Data, target: Hashable, quantiles: Sequence[float] | float = QUANTILES
     ) -> pd.DataFrame:
         """The law of `target` given each row's other cells. Its own is ignored.
 
@@ -127,7 +129,7 @@ class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
         `q0.05` and the other quantiles, unless it has no order, and `P(level)` if it has levels.
         """
         rows = Rows(self._network, as_frame(X))
-        predictions = rows.predict(target, quantiles)
+        predictions = rows.predict(target, np.atleast_1d(quantiles).tolist())
         _warn(rows.notes)
         return predictions
 

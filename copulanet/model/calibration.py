@@ -5,6 +5,7 @@ the graph may lose some of the dependence among a family's parents. So rows are 
 whose child then strays is corrected before its own children are drawn.
 """
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -20,12 +21,12 @@ _STRAY = 0.008  # In Kolmogorov distance. Less is mostly the noise of drawing.
 _TILTS = 4
 
 
-def calibrated(network: Network, seed: int) -> Network:
+def calibrated(network: Network, exempt: Container[int], seed: int) -> Network:
     rng, variables = np.random.default_rng(seed), list(network.variables)
     scores = np.empty((len(variables), _ROWS), np.float64)
     for j, variable in enumerate(variables):
         u = (rng.permutation(_ROWS) + 0.5) / _ROWS
-        if variable.parents:
+        if variable.parents and j not in exempt:
             law = _corrected(variable.law, scores[list(variable.parents)].T, u)
             variables[j] = replace(variable, law=law)
         scores[j] = variables[j].draw(scores, u)

@@ -51,6 +51,28 @@ class Column:
             )
         return numbers.astype(self.kind)
 
+    def fill(self, cells: pd.Series, numbers: Floats) -> pd.Series:
+        """Put the values nearest to `numbers` in the gaps, in the cells' own spelling and dtype."""
+        if not (gaps := cells.isna().to_numpy()).any():
+            return cells
+        values = np.asarray(self.values(self.marginal.nearest(numbers[gaps]))).tolist()
+        own = list(cells.cat.categories if cells.dtype == "category" else cells.dropna().unique())
+        spelled = (
+            {_spelling(value): value for value in own}
+            if self.labels or cells.dtype.kind == "O"
+            else {}
+        )
+        filled = cells.to_numpy(object, copy=True)
+        filled[gaps] = np.fromiter((spelled.get(_spelling(x), x) for x in values), object)
+        result = pd.Series(filled, cells.index, name=cells.name)
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            new = [x for x in pd.unique(filled[gaps]) if x not in own]
+            return result.astype(pd.CategoricalDtype([*own, *new], cells.dtype.ordered))
+        holds = cells.dtype.kind == "O" or (
+            not self.labels and (cells.dtype.kind == "f" or not np.mod(values, 1).any())
+        )
+        return result.astype(cells.dtype) if holds else result.infer_objects()
+
     def describe_range(self) -> str:
         if self.labels:
             return f"was one of {quoted(self.labels)}"
@@ -72,9 +94,11 @@ class Twin:
         return self.column.marginal.nearest(np.interp(numbers, self.theirs, self.own))
 
     def trace(self, numbers: Floats) -> Floats:
-        """The inverse of `follow`."""
+        """The inverse of `follow`. Past the range, it goes on in proportion."""
         order = np.argsort(self.own)
-        return np.interp(numbers, self.own[order], self.theirs[order])
+        own, theirs = self.own[order], self.theirs[order]
+        beyond = (numbers - np.clip(numbers, own[0], own[-1])) / (own[-1] - own[0])
+        return np.interp(numbers, own, theirs) + beyond * (theirs[-1] - theirs[0])
 
 
 def fit_column(name: Hashable, cells: pd.Series) -> Column:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.elliptical import GaussianCopula, StudentCopula
@@ -103,7 +104,8 @@ def _elliptical(correlation: Floats, df: float | None) -> Law:
 
 def _neural_law(sample: FamilySample) -> _Candidate:
     rng, hidden = np.random.default_rng(sample.seed), 16 if len(sample.categories) <= 3 else 24
-    untrained = Neural(np.empty(0), hidden, sample.categories, sample.levels)
+    reach = max(float(ndtri(1 - 2 / len(sample.folds))), 2.0)
+    untrained = Neural(np.empty(0), hidden, sample.categories, reach, sample.levels)
     members = untrained.committee(sample.parents, sample.cells, sample.folds, rng)
     return _Candidate(members, partial(members[0].distilled, members, sample.parents, rng))
 

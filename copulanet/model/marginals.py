@@ -17,6 +17,7 @@ _POINT_MASS = 5, 0.005  # A value held by so many rows, and by this share, keeps
 _KNOTS, _GAPS = 128, 16
 _MOST_STEPS = 1e5  # Decimals finer than this many to the quartiles' range are no rounding.
 _NARROW = 1e-3  # An interval of scores under this is taken as a point.
+_FOLD = 0.01
 _TAIL_ROWS = 1, 0.01  # How many rows a tail is worth, and one that lies past a point mass.
 
 
@@ -78,7 +79,7 @@ class Scale:
 
     If the column is rounded to `decimals`, a number stands for all that round to it. Past the outer
     knots the score grows like a logarithm, so any number has a finite density. A score drawn there
-    is reflected, so samples stay within `span`.
+    is folded to just inside them, so samples stay within `span` and no value repeats.
     """
 
     knots: Floats
@@ -112,8 +113,8 @@ class Scale:
 
     def decode(self, z: Floats) -> Floats:
         first, last = self.scores[[0, -1]]
-        reflected = 2 * np.clip(z, first, last) - z
-        return self.nearest(interpolate(reflected, self.scores, self.knots)[0])
+        inside = np.clip(z, first, last)
+        return self.nearest(interpolate(inside - _FOLD * (z - inside), self.scores, self.knots)[0])
 
     def settle(self, z: Floats) -> Floats:
         """The centre of the cell in which each score falls."""

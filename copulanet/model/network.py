@@ -57,6 +57,11 @@ class Network:
         modelled = [each.column for each in (*self.variables, *self.twins)]  # type: ignore[attr-defined]
         return {column.name: column for column in (*modelled, *self.extras)}
 
+    @cached_property
+    def modelled(self) -> list[Hashable]:
+        """The names of the variables and their twins."""
+        return [name for name, column in self.columns.items() if column not in self.extras]
+
     def find(self, name: Hashable) -> tuple[int, Twin | None]:
         """The variable that decides a column, and the twin if the column is one."""
         for j, variable in enumerate(self.variables):

@@ -18,9 +18,7 @@ from copulanet.model.marginals import Levels
 from copulanet.model.perceptron import Shape, evaluate, layers, train
 from copulanet.model.scores import FARTHEST, Cells
 
-MOST_INDICATORS = 32  # Of a parent's categories. Rarer ones are not told apart.
-MOST_OUTPUTS = 200  # A child with more categories is treated as ordered by their frequency.
-_REACH = 4.0  # Parents' scores are clipped here, past nearly all that were seen.
+MOST_CATEGORIES = 256  # That are told apart, in a parent or a child.
 _NO_END = 1e3
 _WATCHED = 2000  # Held-out rows that decide when to stop.
 _LESSON_STEPS = 800
@@ -31,12 +29,14 @@ _LESSONS = 32_000  # Draws of the committee, or one for each row and member if t
 class Neural:
     """`levels` are those of a child that has no order. Each gets an output of its own.
 
-    `categories` lists, for each parent that has no order, the centres of its cells.
+    `categories` lists, for each parent that has no order, the centres of its cells. Other
+    parents' scores are clipped at `reach`, past which too few rows were seen to learn from.
     """
 
     weights: Floats
     hidden: int
     categories: tuple[Floats, ...]
+    reach: float
     levels: Levels | None = None
 
     name = "neural"
@@ -110,7 +110,7 @@ class Neural:
 
     def _inputs(self, parents: Floats) -> Floats:
         parts = [
-            z[:, None] == centres if len(centres) else np.clip(z, -_REACH, _REACH)
+            z[:, None] == centres if len(centres) else np.clip(z, -self.reach, self.reach)
             for z, centres in zip(parents.T, self.categories, strict=True)
         ]
         return np.ascontiguousarray(np.column_stack(parts), np.float32)

@@ -21,7 +21,8 @@ from copulanet.model.scores import Cells, normal_log_mass, to_scores
 
 ENOUGH = 40  # Effective particles.
 _SIZES = 128, 1024, 8192
-_AT_ONCE = 2**19  # Particles times hidden cells.
+_AT_ONCE = 2**17  # Particles times hidden cells.
+_FEW_LEVELS = 32
 _WIDE = 0.2  # The share of a variable's rows past which an interval is met by rejection.
 
 
@@ -59,13 +60,17 @@ class Evidence:
     """Arrays have a row for each variable, and a column for each row of the table.
 
     `wanted` marks hidden cells to be drawn even if nothing known depends on them. A variable with
-    an entry in `intervals` is hidden, but known to lie between those scores.
+    an entry in `intervals` is hidden, but known to lie between those scores. A `target` with few
+    levels gets particles in all of them, so that none seems impossible. A group gets at `least` so
+    many.
     """
 
     network: Network
     cells: Cells
     wanted: Bools
     intervals: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    target: int | None = None
+    least: float = 0
 
     @cached_property
     def centres(self) -> Floats:
@@ -115,7 +120,7 @@ class Evidence:
                 for batch in _batches(alone, sizes * len(levels.values)):
                     yield self.weigh(batch, len(levels.values), None), np.ones(len(batch), bool)
                 left = np.setdiff1d(left, alone)
-        for size in _SIZES:
+        for size in [size for size in _SIZES if size >= min(self.least, _SIZES[-1])]:
             again = [left[:0]]
             for batch in _batches(left, sizes * size):
                 particles = self.weigh(batch, size, np.random.SeedSequence(size))
@@ -167,6 +172,16 @@ class Evidence:
         u = ((rng.permutation(size) + (rng.random(size) if size > _SIZES[-1] else 0.5)) / size)[
             places
         ]
+        if (
+            j == self.target
+            and isinstance(marginal, Levels)
+            and len(marginal.values) <= _FEW_LEVELS
+        ):
+            levels = (u * len(marginal.values)).astype(int)
+            log_shares = np.log(np.bincount(levels[:size]) / size)[levels]
+            return marginal.centres[levels], law.log_mass(
+                parents, marginal.cells.at(levels)
+            ) - log_shares
         if j not in self.intervals:
             return marginal.settle(law.draw(parents, u)), np.zeros(len(u))
         low, high = self.intervals[j]

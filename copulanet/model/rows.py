@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
-from copulanet.arrays import Bools, Floats, Ints
+from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError, quoted
 from copulanet.model.columns import UNSEEN, Column, Twin
 from copulanet.model.marginals import Levels
@@ -18,6 +18,7 @@ from copulanet.model.particles import Evidence, Particles
 from copulanet.model.scores import Cells
 
 QUANTILES = 0.05, 0.5, 0.95
+_PARTICLES_IN_A_TAIL = 4
 _CHUNK_CELLS = 2**19
 
 
@@ -70,9 +71,10 @@ class Rows:
         quantiles = () if column.kind == "category" else quantiles
         levels = column.marginal.values if isinstance(column.marginal, Levels) else np.empty(0)
         quantiles = sorted(set(quantiles))
+        least = _PARTICLES_IN_A_TAIL / min([0.5, *quantiles, *(1 - q for q in quantiles)])
         answers = np.empty((len(self.frame), 1 + len(quantiles) + len(levels)))
         for start, evidence, _ in self._chunks(j):
-            for particles in self._posterior(start, evidence):
+            for particles in self._posterior(start, replace(evidence, target=j, least=least)):
                 rows, x, weights = self._numbers(particles, j, twin)
                 answers[start + rows] = np.column_stack(
                     [
@@ -91,7 +93,7 @@ class Rows:
     def impute(self) -> pd.DataFrame:
         """The table, with each gap given its likeliest category or the value nearest its mean."""
         network, filled = self.network, self.frame.copy()
-        places = {name: network.find(name) for name in self._modelled() if name in filled}
+        places = {name: network.find(name) for name in network.modelled if name in filled}
         guesses = {name: np.full(len(filled), np.nan) for name in places}
         for start, evidence, _ in self._chunks(wanted=[j for j, _ in places.values()]):
             for particles in self._posterior(start, evidence):
@@ -102,19 +104,12 @@ class Rows:
         for name, (j, twin) in places.items():
             told = twin.follow(known[j]) if twin else known[j]  # By a twin, or by its original.
             numbers = np.where(np.isnan(guesses[name]), told, guesses[name])
-            filled[name] = _fill(filled[name], network.columns[name], numbers)
+            filled[name] = network.columns[name].fill(filled[name], numbers)
         for column in network.extras:
             first, last = column.marginal.span
             if first == last and column.name in filled:
-                filled[column.name] = _fill(
-                    filled[column.name], column, np.full(len(filled), first)
-                )
+                filled[column.name] = column.fill(filled[column.name], np.full(len(filled), first))
         return filled
-
-    def _modelled(self) -> list[Hashable]:
-        return [
-            name for name, each in self.network.columns.items() if each not in self.network.extras
-        ]
 
     def _read(self, ignored: int | None = None) -> Floats:
         """A row of numbers for each variable, from its own column or else from a twin."""
@@ -209,23 +204,3 @@ def _quantiles(x: Floats, weights: Floats, quantiles: Sequence[float]) -> Iterat
         choices = list(product([low, inner_low], [high, inner_high]))
         missed = np.array([(weights * ((x < a) | (x > b))).sum(axis=1) for a, b in choices])
         yield np.array(choices)[np.abs(missed - 2 * tail).argmin(axis=0), int(q > 0.5), rows, 0]
-
-
-def _fill(cells: pd.Series, column: Column, numbers: Floats) -> pd.Series:
-    gaps: Bools = cells.isna().to_numpy()
-    if not gaps.any():
-        return cells
-    values = np.asarray(column.values(column.marginal.nearest(numbers[gaps])))
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        cells = cells.cat.add_categories(
-            [x for x in pd.unique(values) if x not in cells.cat.categories]
-        )
-    elif cells.dtype.kind == "f":
-        cells, values = (
-            (cells.astype(object), values)
-            if column.labels
-            else (cells, values.astype(cells.dtype.type))
-        )
-    cells = cells.copy()
-    cells[gaps] = values
-    return cells

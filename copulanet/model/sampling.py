@@ -80,6 +80,8 @@ class Sampler:
         network = self.network
         if name not in network.columns:
             network.find(name)
+        if isinstance(value, tuple | list) and len(value) == 2 and value[0] == value[1] is not None:
+            value = value[0]
         column, is_range = network.columns[name], isinstance(value, tuple | list)
         if is_range and name in self.do:
             raise InputError(f'An intervention sets "{name}" to one value, not to an interval.')
@@ -176,6 +178,8 @@ def _range(column: Column, ends: Any) -> Floats:
                 if column.labels
                 else column.numbers(pd.Series([end], dtype=object))
             ).item()
+    if numbers[0] > numbers[1]:
+        raise InputError(f'The interval of "{column.name}" ends before it starts.')
     first, last = column.marginal.span
     low, high = column.marginal.between(*numbers)
     if not (numbers[0] <= last and first <= numbers[1] and low < high):

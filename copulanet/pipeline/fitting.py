@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import networkx as nx
@@ -17,12 +18,13 @@ from copulanet.model.columns import Column, Twin, fit_column, fit_twin
 from copulanet.model.families import COPULAS, FOLDS, FamilySample, fit_family
 from copulanet.model.laws import Independent
 from copulanet.model.network import Network, Variable
-from copulanet.model.neural import MOST_INDICATORS, MOST_OUTPUTS
+from copulanet.model.neural import MOST_CATEGORIES
 from copulanet.model.scores import Cells
 from copulanet.pipeline.coordinator import Progress
 from copulanet.pipeline.jobs import run_jobs
 from copulanet.pipeline.result import LearnedGraph
-from copulanet.tables.screening import Screened
+from copulanet.tables.ranks import GAP, mid_ranks
+from copulanet.tables.screening import HOLDS_TIMES, Screened
 from copulanet.workers.engine import Engine, InlineEngine, open_engine
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 50_000  # Of one family. More would not change a law by what a sample could show.
 _FEW_ROWS = 100
+_CLEAR = 3.5  # Standard errors.
 _MOST_DATES = 1000
 
 
@@ -50,7 +53,10 @@ def fit(
         graph, dag, notes = structure, choose_dag(screened, structure), tuple(screened.notes)
     with open_engine(screened.table, threads, client) as engine:
         network = fit_laws(engine, screened, dag, copula, watch)
-        network = engine.conclude("marginals", partial(calibrated, network, screened.table.seed))
+        network = engine.conclude(
+            "marginals",
+            partial(calibrated, network, _selective(screened, network), screened.table.seed),
+        )
     number = {each.column.name: j for j, each in enumerate(network.variables)}
     return replace(
         network,
@@ -59,7 +65,7 @@ def fit(
         unoriented=tuple(
             (number[a], number[b]) for a, b in network.dag.edges if graph.has_edge(b, a)
         ),
-        notes=notes + network.notes,
+        notes=(*notes, *network.notes, *_category_notes(network)),
     )
 
 
@@ -109,7 +115,7 @@ def fit_laws(
             cells[child].at(rows),
             folds[rows],
             tuple(_categories(columns[j]) for j in parents[child]),
-            levels if levels and len(levels.values) <= MOST_OUTPUTS else None,
+            levels if levels and len(levels.values) <= MOST_CATEGORIES else None,
             (table.seed, position[names[child]]),
         )
 
@@ -143,18 +149,43 @@ def _shuffle(centres: Sequence[Floats]) -> tuple[Ints, Ints]:
     return np.argsort(hashes), np.unique(hashes, return_inverse=True)[1] % FOLDS
 
 
-def _twins_of(screened: Screened) -> dict[Hashable, Hashable]:
-    names, reasons = screened.table.names, screened.set_aside.items()
-    return {name: other for name, why in reasons for other in names if why.endswith(f' "{other}"')}
-
-
 def _categories(column: Column) -> Floats:
-    return column.categories.centres[:MOST_INDICATORS] if column.categories else np.empty(0)
+    return column.categories.centres[:MOST_CATEGORIES] if column.categories else np.empty(0)
+
+
+def _selective(screened: Screened, network: Network) -> set[int]:
+    """The variables in whose family a member's gaps go with another's values.
+
+    The filled cells of such a column are no fair sample of it, so its marginal is no standard.
+    """
+    table, found = screened.table, set()
+    places = [table.names.index(each.column.name) for each in network.variables]
+    for j, variable in enumerate(network.variables):
+        members = [places[k] for k in (j, *variable.parents)]
+        for gappy, other in permutations(members if table.has_gaps[members].any() else (), 2):
+            gaps, levels = table.levels[[gappy, other]][:, table.levels[other] != GAP]
+            if 0 < np.mean(gaps == GAP) < 1:
+                correlation = np.corrcoef(gaps == GAP, mid_ranks(levels))[0, 1]
+                found |= {j} if correlation**2 * len(gaps) > _CLEAR**2 else set()
+    return found
+
+
+def _category_notes(network: Network) -> Iterator[str]:
+    for name, degree in network.dag.degree:
+        if (
+            degree
+            and (levels := network.columns[name].categories)
+            and len(levels.values) > MOST_CATEGORIES
+        ):
+            yield (
+                f'"{name}" has {len(levels.values):,} categories, and a law tells only '
+                f"{MOST_CATEGORIES} apart. Much of its dependence may be lost: merge rare ones."
+            )
 
 
 def _twins(screened: Screened, columns: Sequence[Column]) -> Iterator[Twin]:
     frame, number = screened.frame, {column.name: j for j, column in enumerate(columns)}
-    for name, original in _twins_of(screened).items():
+    for name, original in screened.twins.items():
         twin, j = fit_column(name, frame[name]), number[original]
         yield fit_twin(twin, j, columns[j].numbers(frame[original]), twin.numbers(frame[name]))
 
@@ -163,13 +194,13 @@ def _extras(screened: Screened) -> Iterator[Column]:
     """The other columns that were set aside. Text that mostly names one row each is not copied."""
     for name, reason in screened.set_aside.items():
         cells = screened.frame[name].dropna()
-        if name in _twins_of(screened) or cells.empty:
+        if name in screened.twins or cells.empty:
             continue
-        if reason == "it holds dates or times":
+        if reason == HOLDS_TIMES:
             times = cells.astype(str).sort_values()
             cells = times.iloc[:: len(times) // _MOST_DATES + 1]
         column = fit_column(name, cells)
-        if reason == "it holds dates or times" or len(column.labels) <= 1:
+        if reason == HOLDS_TIMES or len(column.labels) <= 1:
             yield column
 
 

@@ -69,6 +69,8 @@ def save_network(network: Network, path: Path) -> None:
 
 def check_destination(path: Path) -> None:
     """Refuse to replace anything but a model or an empty folder."""
+    if path.resolve() == Path.cwd():
+        raise InputError("A model is a folder of its own. Give it a name, as in -o model.")
     parts = {each.name for each in path.iterdir()} - {".DS_Store"} if path.is_dir() else set()
     is_model = _attributes(path).get("format") == FORMAT or (path / "layout" / "c").exists()
     if path.is_file() or (parts and not (is_model and parts <= {"zarr.json", "layout", "numbers"})):

@@ -80,12 +80,19 @@ def is_numeral(text: str) -> bool:
     return bool(decimal_marks(unsigned) or _INFINITY.fullmatch(text))
 
 
-def interpret(cells: Column, missing: frozenset[str], decimal: str) -> Column | pd.Categorical:
-    """A column of text as the kind of value that it holds, or a StrayCell if that is unclear."""
+def as_labels(cells: Column, missing: frozenset[str]) -> pd.Categorical:
+    """A column of text as it is written, but for padding and gaps."""
     codes, spellings = pd.factorize(cells)
     labels = [None if (text := tidy(cell)) in missing else text for cell in spellings.tolist()]
     recodes, distinct = pd.factorize(np.array(labels, dtype=object))
     codes = np.append(recodes, -1)[codes]  # The code of a gap, -1, picks the -1 appended.
+    return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object))
+
+
+def interpret(cells: Column, missing: frozenset[str], decimal: str) -> Column | pd.Categorical:
+    """A column of text as the kind of value that it holds, or a StrayCell if that is unclear."""
+    labels = as_labels(cells, missing)
+    codes, distinct = labels.codes, labels.categories
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     values = _values(distinct.tolist(), counts.tolist(), missing, decimal)
     return pd.api.extensions.take(values, codes, allow_fill=True)  # type: ignore[return-value]

@@ -7,7 +7,7 @@ are looked at cell by cell, and only a file that may be faulty is walked line by
 import re
 import warnings
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -23,6 +23,7 @@ from copulanet.tables.cells import (
     MISSING,
     Column,
     StrayCell,
+    as_labels,
     decimal_marks,
     interpret,
     is_numeral,
@@ -51,6 +52,8 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     transpose: bool = False,
+    numeric: Collection[str] | None = None,
+    keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV or TSV file, gzipped or not, as a spreadsheet, a program or a person wrote it.
 
@@ -68,6 +71,10 @@ def read_table(
         Needed only for text that is neither Unicode nor Western European Windows.
     transpose
         Whether each variable is a row of numbers, with its name in the first column.
+    numeric
+        If given, the only columns that may be read as numbers. The others stay as they are written.
+    keep_empty_rows
+        Whether a row of empty cells stays, if a row with a value follows. A blank line never does.
 
     Returns
     -------
@@ -97,12 +104,20 @@ def read_table(
     columns = _read_columns(layout, gaps, decimal)
     _refuse_totals(layout, columns[0])
     row_names = _find_row_names(layout, columns)
+    written = [
+        j for j, name in enumerate(layout.names) if numeric is not None and name not in numeric
+    ]
+    texts = _parse(layout, gaps, usecols=written, dtype=object) if written else pd.DataFrame()
     named = {
-        name: _interpret(layout, j, columns[j], gaps, decimal)
+        name: as_labels(texts[j].to_numpy(), gaps)
+        if j in texts
+        else _interpret(layout, j, columns[j], gaps, decimal)
         for j, name in enumerate(layout.names)
         if name
     }
     kept = _nonempty_rows(layout, named.values())
+    if keep_empty_rows and isinstance(kept, np.ndarray):
+        kept = slice(np.flatnonzero(kept)[-1] + 1)
     return pd.DataFrame(
         {name: _simplest(column[kept]) for name, column in named.items()},
         index=None if row_names is None else _simplest(row_names[kept]),

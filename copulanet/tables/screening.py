@@ -18,6 +18,7 @@ from copulanet.tables.columns import Data, as_frame, rank_table
 from copulanet.tables.ranks import GAP, RankedTable
 
 MIN_ROWS = 10
+HOLDS_TIMES = "it holds dates or times"
 
 # Ranks cannot tell a row number from a measurement, and values must not matter, so names decide.
 # A bare "index" or "number" counts rows, but "refractive index" and "Reynolds number" do not.
@@ -41,6 +42,7 @@ class Screened:
     table: RankedTable
     frame: pd.DataFrame  # The input.
     set_aside: dict[Hashable, str]  # The reason for each column that is not in `table`.
+    twins: dict[Hashable, Hashable]  # Of those, each that follows from a column of `table`.
     seconds: float
     doubts: tuple[str, ...] = ()  # About columns that are used all the same.
 
@@ -105,7 +107,10 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
             or (_lack_of_order(table, j) if ordered_only else "")
         )
     }
-    reasons.update(_twins(table, [j for j in range(table.width) if j not in reasons]))
+    twins = {}
+    for j, original, likeness in _twins(table, [j for j in range(table.width) if j not in reasons]):
+        twins[table.names[j]] = table.names[original]
+        reasons[j] = f'it has {likeness} "{table.names[original]}"'
     set_aside = {table.names[j]: reasons[j] for j in sorted(reasons)}
     usable = [j for j in range(table.width) if j not in reasons]
     if len(usable) < 2:
@@ -116,7 +121,7 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
     doubts = tuple(d for j in usable if table.categorical[j] for d in _misspelt(frame.iloc[:, j]))
     table = table.select(usable)
     table = canonical(table)
-    return Screened(table, frame, set_aside, perf_counter() - start, doubts)
+    return Screened(table, frame, set_aside, twins, perf_counter() - start, doubts)
 
 
 def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:
@@ -127,7 +132,7 @@ def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:
     if filled < MIN_ROWS:
         return f"it has only {filled} values"
     if _holds_times(column, table.categorical[variable]):
-        return "it holds dates or times"
+        return HOLDS_TIMES
     if table.categorical[variable] and distinct > filled / 2:
         return f"with {distinct:,} categories in {filled:,} rows, it looks like an identifier"
     if distinct > filled / 2 and _ROW_LABEL.fullmatch(str(column.name)):
@@ -161,7 +166,7 @@ def _misspelt(column: pd.Series) -> Iterator[str]:
         )
 
 
-def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, str]]:
+def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, int, str]]:
     """Columns that say just what another does, which would hide each other's edges.
 
     Of each group the column with the shortest name is kept, as a derived column tends to have the
@@ -172,7 +177,7 @@ def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, str]
         originals = partitions.setdefault(_fingerprint(table, j), [])
         for original in originals:
             if likeness := _likeness(table, original, j):
-                yield j, f'it has {likeness} "{table.names[original]}"'
+                yield j, original, likeness
                 break
         else:
             originals.append(j)

@@ -27,15 +27,16 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a table as UTF-8 CSV, in which a spreadsheet will take no text for a formula."""
+    """Write a table as UTF-8 CSV or TSV, in which a spreadsheet takes no text for a formula."""
     write_csv_chunks([frame], path)
 
 
 def write_csv_chunks(frames: Iterable[pd.DataFrame], path: Path) -> None:
     """As `write_csv`, for a table that comes some rows at a time."""
+    separator = "\t" if ".tsv" in path.suffixes else ","
     with replacing(path) as draft:
         for number, frame in enumerate(frames):
-            _escaped(frame).to_csv(draft, index=False, header=not number, mode="a")
+            _escaped(frame).to_csv(draft, sep=separator, index=False, header=not number, mode="a")
 
 
 def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:

@@ -92,6 +92,27 @@ def test_a_mistake_gets_one_message_and_leaves_nothing(command, saved, arguments
     assert message in errors
 
 
+def test_cells_that_are_not_the_models_numbers_stay_as_written(command):
+    groups = np.repeat(["01", "02", "X"], 40)
+    frame = pd.DataFrame({"g": groups, "y": np.arange(120) + 9 * np.sin(np.arange(120))})
+    cn.CopulaBayesianNetwork().fit(frame.astype({"g": "category"})).save("model")
+    Path("new.csv").write_text("key,g,y\n007,01,\n9007199254740993,02,55.5\n,,20.5\n")
+    assert command("impute", "model", "new.csv", "-o", "out.tsv")[2] == ""
+    filled = pd.read_csv("out.tsv", sep="\t", dtype=str, keep_default_na=False)
+    assert filled["key"].tolist() == ["007", "9007199254740993", ""]
+    assert filled["g"].tolist() == ["01", "02", "01"]
+    assert float(filled["y"][0]) < 45
+
+
+def test_an_output_replaces_neither_the_table_nor_part_of_the_model(command, saved):
+    model, data = saved
+    before = data.read_bytes()
+    assert command("score", model, data, "-o", data)[0] == 2
+    assert command("sample", model, "-o", model / "zarr.json")[0] == 2
+    assert data.read_bytes() == before
+    cn.load(model)
+
+
 def test_memory_does_not_grow_with_the_rows_drawn(command, saved, monkeypatch):
     monkeypatch.setattr("copulanet.model.sampling._CHUNK_ROWS", 1000)
     peaks = []

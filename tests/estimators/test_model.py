@@ -116,7 +116,7 @@ def test_a_twin_stands_for_its_original(table, model):
         ({"given": {"rain": -1}}, r'"rain" cannot be -1: .* ran from 0 to \d'),
         ({"do": {"dose": 1e9}}, "cannot extrapolate"),
         ({"given": {"dose": (1e8, 1e9)}}, "ran from"),
-        ({"given": {"dose": (3, 2)}}, "cannot be from 3 to 2"),
+        ({"given": {"dose": (3, 2)}}, "ends before it starts"),
         ({"given": {"grade": 5.37}}, "was one of 3, 4, 5"),
         ({"given": {"grade": (5.2, 5.8)}}, "was one of"),
         ({"given": {"count": 20.5}}, "whole numbers"),
@@ -191,6 +191,61 @@ def test_imputing_fills_every_gap_in_kind_and_changes_nothing_else(table, model)
     assert filled.notna().all(axis=None)
     assert filled.dtypes.equals(gappy.dtypes)
     assert filled.mask(gappy.isna()).equals(gappy)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("count", pd.Series(["31", "20", None], dtype="string"), str),
+        ("dose", pd.Series([1, 2, None], dtype="Int64"), float),
+        ("site", pd.Series([None] * 3, dtype="Int64"), str),
+        ("wet", pd.Series([True, False, None], dtype=object), bool),
+    ],
+)
+def test_imputing_copes_with_a_column_of_another_dtype(table, model, name, cells, kind):
+    rows = table[["dose", "site", "count", "wet"]][:3].assign(**{name: cells})
+    assert isinstance(quietly(model.impute, rows)[name][2], kind)
+
+
+def test_gaps_that_go_with_another_column_do_not_bias_imputations():
+    rng = np.random.default_rng(0)
+    whole = pd.DataFrame(
+        (rng.normal(size=(2000, 3)) * [1, 0.5, 0.5]).cumsum(1), columns=list("xyz")
+    )
+    gaps = (whole["x"] > 0) & (rng.random(2000) < 0.8)
+    frame = whole.assign(y=whole["y"].mask(gaps))
+    filled = quietly(cn.CopulaBayesianNetwork(nx.DiGraph(["xy", "yz"])).fit(frame).impute, frame)
+    assert abs((filled["y"] - whole["y"])[gaps].mean()) < 0.1
+
+
+@pytest.mark.parametrize("copula", ["gaussian", "neural"])
+def test_answers_level_off_at_the_end_of_the_range(copula):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 100, 1000)
+    model = cn.CopulaBayesianNetwork(nx.DiGraph(["xy"]), copula)
+    model.fit(pd.DataFrame({"x": x, "y": x + 2 * rng.normal(size=1000)}))
+    assert quietly(model.predict, pd.DataFrame({"x": [99.5, 101, 200]}), "y")["y"].min() > 96
+    assert model.sample(2000, do=pd.Series({"x": x.max()}))["y"].mean() > 96
+    assert model.sample(2000, {"x": (99.5, None)})["x"].is_unique
+
+
+def test_a_hundred_categories_keep_their_effects_and_too_many_are_noted(monkeypatch):
+    rng = np.random.default_rng(0)
+    codes, effects = rng.integers(100, size=3000), rng.normal(size=100)
+    frame = pd.DataFrame(
+        {"c": [f"k{i}" for i in codes], "y": effects[codes] + rng.normal(0, 0.2, 3000)}
+    )
+    model = cn.CopulaBayesianNetwork(nx.DiGraph(["cy"]))
+    assert (
+        np.std(model.fit(frame).predict(frame[:300], "y", 0.5)["y"] - effects[codes[:300]]) < 0.15
+    )
+    monkeypatch.setattr("copulanet.pipeline.fitting.MOST_CATEGORIES", 8)
+    assert '"c" has 100 categories' in model.fit(frame).notes_[-1]
+
+
+def test_no_level_is_impossible_when_a_parent_is_unknown(table, model):
+    chances = quietly(model.predict, table[["count"]][:50], "grade").filter(like="P(")
+    assert chances.min(axis=None) > 0
 
 
 def test_a_table_with_none_of_the_columns_is_refused(model):
