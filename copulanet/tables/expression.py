@@ -6,7 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
-from copulanet.errors import InputError
+from copulanet.errors import InputError, quoted
 from copulanet.tables.columns import Data, as_frame
 from copulanet.tables.ranks import GAP, RankedTable
 from copulanet.tables.regulators import Regulators, match_regulators
@@ -43,6 +43,11 @@ def prepare(
     if not is_source.any():
         name = min(listed, key=str)
         raise InputError(f'No regulator can be used. Column "{name}": {screened.set_aside[name]}.')
+    if regulators is not None and (lost := sorted(listed & screened.set_aside.keys(), key=str)):
+        warnings.append(
+            f"Regulators that are set aside: {len(lost):,} of {len(listed):,}, {quoted(lost)}. "
+            "The notes say why."
+        )
     table = table.select(np.argsort(~is_source, kind="stable").tolist())
     table = replace(table, categorical=(False,) * table.width)  # Two categories are in order.
     doubts = (*warnings, *_fill_gaps(table))

@@ -19,10 +19,13 @@ Regulators = str | PathLike[str] | Iterable[Hashable]
 def match_regulators(
     regulators: Regulators, frame: pd.DataFrame
 ) -> tuple[set[Hashable], list[str]]:
-    """The columns that a list or a file names, and a note of the names that match none."""
+    """The columns that a list or a file names, and notes of the names that are not used."""
     columns, labels = {str(name): name for name in frame.columns}, set(row_names(frame))
+    notes: list[str] = []
     if isinstance(regulators, str | PathLike):
-        regulators = _read(Path(regulators).expanduser(), columns.keys() | labels)
+        regulators, notes = _read(Path(regulators).expanduser(), columns.keys() | labels)
+    elif isinstance(regulators, pd.DataFrame):  # Iterating over it would give its header.
+        raise InputError("The regulators are a frame. Pass one of its columns, or the file's path.")
     names = list(dict.fromkeys(map(str, regulators)))
     if not names:
         raise InputError("The list of regulators is empty.")
@@ -36,21 +39,30 @@ def match_regulators(
     )
     if len(unknown) == len(names):
         raise InputError(f"{note} The columns are {quoted(columns, most=5)}.")
-    return {columns[name] for name in names if name in columns}, [note] if unknown else []
+    matched: set[Hashable] = {columns[name] for name in names if name in columns}
+    return matched, [note, *notes] if unknown else notes
 
 
-def _read(path: Path, known: set[str]) -> list[str]:
-    """A name a line, names in one line, or a table's column: whichever has most `known` names."""
+def _read(path: Path, known: set[str]) -> tuple[list[str], list[str]]:
+    """A name a line, names in one line, or a table's column: whichever has most `known` names.
+
+    Also gives a note if the file has known names elsewhere.
+    """
     file = TextFile.at(path)
     with file.open() as text:
         lines = [tidy(line.strip().strip('"')) for line in text]
     rows = [[tidy(cell) for cell in row.cells] for row in read_rows(file)]
     readings = [lines, *zip_longest(*rows, fillvalue=""), *rows]
     best = max(readings, key=lambda names: len(known.intersection(names)))
+    found = known.intersection(best)
+    unread = known.intersection(chain(*rows)) - found
+    is_paired = sum(len(known.intersection(row)) > 1 for row in rows) > max(len(rows) / 2, 1)
     # A column of aliases may hold a few known names. More mean that the list is laid out otherwise.
-    if len(known.intersection(chain(*rows)) - set(best)) > len(known.intersection(best)) / 4:
+    if is_paired or len(unread) > len(found) / 4:
         raise InputError(f"{path} has names in several rows and columns. Put one on each line.")
-    return [name for name in best if name and (name in known or not name.startswith("#"))]
+    names = [name for name in best if name and (name in known or not name.startswith("#"))]
+    note = f"Names beside the list in {path} are not read: {quoted(sorted(unread))}."
+    return names, [note] if unread else []
 
 
 def _case_hint(unknown: list[str], columns: Iterable[str]) -> str:

@@ -137,6 +137,29 @@ def test_regulators_in_a_grid_are_refused(write):
         match_regulators(write("a,b\nc,d\n"), pd.DataFrame(columns=[*"abcd"]))
 
 
+def test_regulators_outside_the_line_that_is_read_are_reported(write):
+    matched, [note] = match_regulators(write("a,b,c,d\ne\n"), pd.DataFrame(columns=[*"abcde"]))
+    assert matched == {*"abcd"}
+    assert note.endswith('"e".')
+
+
+def test_a_table_of_links_is_no_list_of_regulators(write):
+    links = "factor,target\n" + "".join(f"a,{target}\n" for target in "bcdef")
+    with pytest.raises(InputError, match="one on each line"):
+        match_regulators(write(links), pd.DataFrame(columns=[*"abcdef"]))
+
+
+def test_a_frame_is_no_list_of_regulators(write):
+    with pytest.raises(InputError, match="one of its columns"):
+        match_regulators(pd.read_csv(write("a\nb\nc\n")), pd.DataFrame(columns=[*"abcd"]))
+
+
+def test_a_regulator_that_is_set_aside_gets_a_warning():
+    frame = pd.DataFrame(COUNTS, columns=GENES).assign(A=COUNTS[:, 0])
+    [warning] = prepare(frame, ["TP53", "Myc"]).warnings
+    assert 'set aside: 1 of 2, "TP53"' in warning
+
+
 def test_regulators_that_match_nothing_are_reported():
     frame = pd.DataFrame(COUNTS, columns=GENES)
     matched, [note] = match_regulators(["TP53", "MYC", "SOX2"], frame)
