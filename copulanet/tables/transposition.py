@@ -5,18 +5,21 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
-ADVICE = "If so, pass --transpose, or in Python the transposed frame."
+ADVICE = "If so, add or remove --transpose, or in Python pass the transposed frame."
 
 _SAMPLE = re.compile(r"(sample|cell|patient|gsm|srr|err|exp(eriment)?|s)[ _.-]?\d+", re.IGNORECASE)
 _GENE = re.compile(r"(gene|g|ens[a-z]*g)[ _.-]?[\d.]+", re.IGNORECASE)
+_GENE_HEADING = re.compile(
+    r"(gene|entrez([ _.]?gene)?|probe(set)?)([ _.]?(id|name|symbol))?s?|id_ref", re.IGNORECASE
+)
 
 
 def row_names(frame: pd.DataFrame) -> list[str]:
-    """The index or the first column, whichever holds text."""
+    """The index or the first column, whichever holds text or is said to hold genes."""
     for labels in frame.index, frame.iloc[:, 0]:
-        if not is_numeric_dtype(labels):
+        if not is_numeric_dtype(labels) or _lists_genes(labels):
             return list(map(str, labels))
     return []
 
@@ -28,9 +31,20 @@ def looks_transposed(frame: pd.DataFrame) -> bool:
         return False
     return (
         _mostly(_GENE, rows)
+        or _lists_genes(frame.index)
+        or _lists_genes(frame.iloc[:, 0])
         or _mostly(_SAMPLE, columns)
         or columns[:3] == ["0", "1", "2"]
         or _rows_differ_in_level(frame.iloc[:500, :100].select_dtypes("number"))
+    )
+
+
+def _lists_genes(labels: pd.Index | pd.Series) -> bool:
+    """Going by the heading, as Entrez identifiers are plain numbers."""
+    return (
+        bool(_GENE_HEADING.fullmatch(str(labels.name)))
+        and not is_float_dtype(labels)
+        and 2 * labels.nunique() > len(labels)
     )
 
 

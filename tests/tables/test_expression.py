@@ -186,6 +186,17 @@ def test_a_transposed_table_is_pointed_out():
     assert prepare(pd.DataFrame(rng.random((12, 4)), index=[*"abcdefghijkl"])).warnings
 
 
+@pytest.mark.parametrize("heading", ["GeneID", "gene_id", "ENTREZID", "Gene Symbol", "ID_REF"])
+def test_genes_in_rows_are_told_by_the_heading_of_their_numbers(heading):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 12))).add_prefix("liver")
+    frame.insert(0, heading, np.arange(7157, 7197))
+    for table in frame, frame.set_index(heading):
+        assert "looks transposed" in prepare(table).warnings[0]
+        with pytest.raises(InputError, match="looks transposed"):
+            prepare(table, ["7157", "7160"])
+    assert not prepare(frame.assign(**{heading: [1, 2] * 20})).warnings  # The gene knocked out.
+
+
 def test_columns_that_share_gaps_are_not_tied_together():
     table = np.random.default_rng(0).exponential(size=(2000, 2))
     table[:1000] = np.nan
