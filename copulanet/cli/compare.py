@@ -33,11 +33,12 @@ def compare(
     If such a file has a column "weight", it is a ranking, and gets its AUPR and AUROC over all
     ordered pairs.
     """
-    from copulanet.graphs.edge_lists import read_class, read_edges, read_ranking, spelled_alike
+    from copulanet.graphs.edge_lists import read_class, read_ranking, read_true_links, spelled_alike
     from copulanet.graphs.metrics import compare_exactly, compare_ranking
 
     if (ranking := read_ranking(edges)) is not None:
-        names, real = dict.fromkeys([*ranking["source"], *ranking["target"]]), read_edges(truth)
+        names = dict.fromkeys([*ranking["source"], *ranking["target"]])
+        real = read_true_links(truth)
         result, layout = asdict(compare_ranking(ranking, real)), _RANKING
     else:
         names, real = read_class(edges), read_class(truth)

@@ -57,6 +57,17 @@ def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:
     return pd.DataFrame(list(links), columns=["source", "target"]).assign(weight=[*links.values()])
 
 
+def read_true_links(path: str | PathLike[str]) -> nx.DiGraph:
+    """The edges of a file, less those of `weight` 0: DREAM's gold standards list absent links."""
+    graph, file = read_edges(path), TextFile.at(Path(path).expanduser())
+    for _, cells in _edges(file, *_find_header(file)):
+        if _weight(cells.get("weight", "")) == 0:
+            ends = cells["source"], cells["target"]
+            is_undirected = cells.get("kind", "").lower() == "undirected"
+            graph.remove_edges_from([ends, ends[::-1]] if is_undirected else [ends])
+    return graph
+
+
 def _weight(text: str) -> float:
     try:
         return float(text.replace(",", "."))

@@ -91,6 +91,13 @@ def test_compare_scores_a_ranking_over_all_ordered_pairs(command):
     assert f"AUPR   {result['aupr']:.3f}" in command("compare", "ranking.csv", "truth.csv")[1]
 
 
+def test_a_truth_may_list_absent_links_with_weight_0(command):
+    Path("ranking.csv").write_text("source,target,weight\na,b,2\nb,a,1\n")
+    Path("truth.csv").write_text("source,target,weight\na,b,1\nb,a,0\nb,c,0\n")
+    result = json.loads(command("compare", "ranking.csv", "truth.csv", "--json")[1])
+    assert result == {"aupr": 1, "auroc": 1, "chance": pytest.approx(1 / 6)}
+
+
 @pytest.mark.parametrize(
     ("ranking", "truth", "message"),
     [
