@@ -71,3 +71,8 @@ def test_sure_links_stay_where_their_likelier_direction_would_close_a_cycle():
     evidence = Evidence(candidates, find_mirrors(candidates, 3), grams, around, 5000.0)
     found = sampler.link_probabilities(evidence, 3, np.random.default_rng(0))
     np.testing.assert_allclose(found + found.T, 1 - np.eye(3), atol=1e-6)
+
+
+def test_the_probability_of_an_edge_is_at_most_1():
+    frame = np.random.default_rng(0).normal(size=(200, 20)).cumsum(axis=1)
+    assert cn.infer_network(frame, edges=True).weight.max() == 1

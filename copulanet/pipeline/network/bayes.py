@@ -1,6 +1,6 @@
 """The default network: each target's candidates in blocks, then Markov chains over all of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import blake2b
 
@@ -41,7 +41,9 @@ class Bayes(NetworkMethod):
         weights = chains.mean(axis=0).reshape(candidates.shape).T.ravel()
         targets = np.resize(survey.targets, candidates.size)
         links = Links(candidates.T.ravel(), targets, weights).above(0).ranked()
-        return Found(links, links.paired("sum", survey.sources).above(threshold), threshold)
+        pairs = links.paired("sum", survey.sources)
+        pairs = replace(pairs, weights=np.minimum(pairs.weights, 1))  # Chains round their answers.
+        return Found(links, pairs.above(threshold), threshold)
 
 
 def _candidates(survey: Survey) -> Ints:
