@@ -1,5 +1,6 @@
 """The options that say where tasks run, and what surrounds any long run."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
@@ -107,6 +108,7 @@ class Running:
                 announcing_compilation(lambda: echo(_COMPILING, err=True)),
                 self._client() as client,
                 progress_display() as watch,
+                _sparing_the_collector(),
             ):
                 yield self.threads, client, watch
         except ClusterError as error:
@@ -142,3 +144,13 @@ class Running:
 
         asked = self.cores, self.memory, self.walltime, self.queue, self.account
         return Jobs(self.cluster or "", self.jobs or 1, *asked)
+
+
+@contextmanager
+def _sparing_the_collector() -> Iterator[None]:
+    """Each full collection would walk all that is imported, while every worker waits."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

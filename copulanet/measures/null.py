@@ -44,7 +44,9 @@ class SquareMoments(Moments):
 
 def bernstein_null(table: RankedTable, questions: Ints, degrees: Ints, rows: Ints) -> Moments:
     """The moments of the Bernstein estimate of I(x; y | given), for questions (x, y, *given)."""
-    columns, inverse = np.unique(degrees[:, None] * table.width + questions, return_inverse=True)
+    # Columns without ties all have the same traces.
+    alike = np.where(table.tie_free, table.tie_free.argmax(), np.arange(table.width))[questions]
+    columns, inverse = np.unique(degrees[:, None] * table.width + alike, return_inverse=True)
     traces = np.array([_column_traces(table, *divmod(c, table.width)) for c in columns.tolist()])
     x, y, *given = inverse.reshape(questions.shape).T
     product = (traces[x] - 1) * (traces[y] - 1)

@@ -39,7 +39,9 @@ class PcMethod:
         if self.significance < (least := getattr(chosen, "min_significance", 0)):
             raise InputError(f"This test cannot resolve a significance under {least}. Raise it.")
         settings = partial(coordinator.answer, chosen), self.significance, self.max_given
-        skeleton = find_skeleton(width, *settings, knowledge.required_matrix(width))
+        skeleton = find_skeleton(
+            width, *settings, knowledge.required_matrix(width), coordinator.count_edges
+        )
         skeleton = skeleton.restricted(knowledge.allowed_matrix(width))
         vote = partial(vote_on_triples, skeleton, *settings)
         structure = orient_and_propagate(coordinator, skeleton, vote, knowledge)

@@ -5,6 +5,7 @@ explains what dependence is left. The thesis advances one edge at a time. Here a
 every edge, among neighbours that are frozen for the round, so the order of edges cannot matter.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
@@ -27,7 +28,12 @@ class Corrected(Protocol):
 
 
 def find_skeleton(
-    width: int, rows: int, information: Corrected, max_given: int, required: Bools | None = None
+    width: int,
+    rows: int,
+    information: Corrected,
+    max_given: int,
+    required: Bools | None = None,
+    count_edges: Callable[[int], None] = lambda _: None,
 ) -> Skeleton:
     """Algorithm 4: remove each edge whose information its contributors take away."""
     skeleton = Skeleton.complete(width)
@@ -35,6 +41,7 @@ def find_skeleton(
     while len(questions):
         left = information.mutual(questions)
         skeleton = skeleton.without(questions[left <= 0])
+        count_edges(np.count_nonzero(skeleton.adjacent) // 2)
         questions, left = questions[left > 0], left[left > 0]
         edge, candidates = _candidates(skeleton, questions, left, rows, information)
         if questions.shape[1] - 2 == max_given:

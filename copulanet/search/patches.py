@@ -21,12 +21,19 @@ BatchScore = Callable[[Sequence[tuple[int, ...]]], Floats]
 @dataclass(frozen=True)
 class Merged:
     parents: Parents
-    stirred: set[int]  # The variables at or next to a change that gained, kept or not.
+    stirred: set[int]  # If the graph changed, the variables near any patch that gained.
 
 
 def merge(parents: Parents, proposals: Sequence[Changes], score: BatchScore) -> Merged:
     """Split proposals into connected patches, and keep the best that do not overlap."""
     patches = [patch for changes in proposals for patch in split(parents, changes)]
+    merged = _keep_best(parents, patches, score)
+    if merged.stirred and merged.parents == parents:  # Each gain needs the rest of its proposal.
+        merged = _keep_best(parents, proposals, score)
+    return merged if merged.parents != parents else Merged(parents, set())
+
+
+def _keep_best(parents: Parents, patches: Sequence[Changes], score: BatchScore) -> Merged:
     merged, taken, stirred = parents, set[int](), set[int]()
     for gain, patch in sorted(zip(gains(parents, patches, score), patches, strict=True), key=_loss):
         if gain > TOLERANCE:

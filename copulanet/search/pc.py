@@ -22,7 +22,12 @@ _LARGEST_WAVE = 256
 
 
 def find_skeleton(
-    width: int, test: BatchTest, significance: float, max_given: int, required: Bools | None = None
+    width: int,
+    test: BatchTest,
+    significance: float,
+    max_given: int,
+    required: Bools | None = None,
+    count_edges: Callable[[int], None] = lambda _: None,
 ) -> Skeleton:
     """Remove each edge whose ends are independent given some neighbours of one of them."""
     skeleton, closeness = Skeleton.complete(width), np.zeros((width, width))
@@ -33,6 +38,7 @@ def find_skeleton(
         skeleton = skeleton.without(pairs[chances > significance])
     for size in range(1, max_given + 2):
         degrees, edges = skeleton.adjacent.sum(axis=1), skeleton.testable_edges(required)
+        count_edges(int(degrees.sum()) // 2)
         edges = edges[degrees[edges].max(axis=1) > size]
         if size > max_given or not len(edges):
             return replace(skeleton, capped=len(edges))

@@ -199,6 +199,13 @@ def test_of_two_gains_that_close_a_cycle_together_the_larger_is_kept():
     assert merged.parents == ((), (0,), (1,), (2,))
 
 
+def test_a_gain_that_closes_a_cycle_by_itself_is_kept_with_the_rest_of_its_proposal():
+    searcher = searcher_of(lambda child, parents: len(parents) * (9.0 if child == 0 else 1.0), 4)
+    chain = (), (0,), (1,), (2,)
+    assert merge(chain, [{0: (3,), 2: ()}], searcher.score).parents == ((3,), (0,), (), (2,))
+    assert not merge(chain, [{0: (3,)}], searcher.score).stirred  # Or a search would never end.
+
+
 def test_a_cycle_is_seen_where_networkx_sees_one():
     rng = np.random.default_rng(0)
     for _ in range(300):
