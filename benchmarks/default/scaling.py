@@ -62,5 +62,5 @@ def largest(_: Path | None) -> None:
 
 def cores(_: Path | None) -> None:
     options = [[flag, count] for flag in ("--threads", "--workers") for count in "12"]
-    show("A long table", command(cn.random_dag(1000), 20_000, *options))
-    show("A wide table", command(cn.random_dag(3000), 2000, *options))
+    show("A long table", command(cn.random_dag(1250), 16_000, *options))
+    show("A wide table", command(cn.random_dag(3600), 2000, *options))

@@ -40,6 +40,10 @@ class Packed:
         _make_room()
         return result
 
+    def __dask_tokenize__(self) -> int:
+        """Dask would pickle it again for each task. Its token is not used, as keys are unique."""
+        return hash(self.pickled)
+
 
 @lru_cache(1)  # The batches of a round share their function.
 def _unpack(pickled: bytes) -> Callable[..., Any]:
