@@ -44,9 +44,12 @@ def density(_: Path | None) -> None:
         vine, vine_fitting = timed(
             partial(pv.Vinecop.from_data, marginals(model, train)[0], controls)
         )
-        rows, sampling = timed(partial(model.sample, ROWS))
+        rows, sampling = timed(partial(model.sample, ROWS), 1)
         drawn, vine_sampling = timed(partial(vine.sample, ROWS))
-        scoring, vine_scoring = timed(partial(model.score, rows)), timed(partial(vine.pdf, drawn))
+        scoring, vine_scoring = (
+            timed(partial(model.score, rows), 1),
+            timed(partial(vine.pdf, drawn)),
+        )
         u, own = marginals(model, test)
         results.append(
             {

@@ -59,8 +59,8 @@ class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
     >>> x, noise = np.random.default_rng(0).normal(size=(2, 1000))
     >>> model = CopulaBayesianNetwork().fit(pd.DataFrame({"x": x, "y": x**2 + noise / 10}))
     >>> roots = model.sample(1000, given={"y": 1})["x"]
-    >>> print(round(roots.abs().mean(), 1), round(roots.gt(0).mean(), 1))
-    1.0 0.5
+    >>> sorted(set(roots.round()))
+    [-1.0, 1.0]
     """
 
     def __init__(

@@ -103,7 +103,7 @@ def _elliptical(correlation: Floats, df: float | None) -> Law:
 
 
 def _neural_law(sample: FamilySample) -> _Candidate:
-    rng, hidden = np.random.default_rng(sample.seed), 16 if len(sample.categories) <= 3 else 24
+    rng, hidden = np.random.default_rng(sample.seed), _hidden_units(sample)
     reach = max(float(ndtri(1 - 2 / len(sample.folds))), 2.0)
     untrained = Neural(np.empty(0), hidden, sample.categories, reach, sample.levels)
     members = untrained.committee(sample.parents, sample.cells, sample.folds, rng)
@@ -112,3 +112,8 @@ def _neural_law(sample: FamilySample) -> _Candidate:
 
 def _scores(sample: FamilySample) -> Floats:
     return np.column_stack([sample.parents, sample.cells.low])
+
+
+def _hidden_units(sample: FamilySample) -> int:
+    inputs = sum(len(centres) or 1 for centres in sample.categories)
+    return min(4 + 4 * inputs + 4 * (len(sample.folds) // 1024), 24)

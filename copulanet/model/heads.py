@@ -55,18 +55,27 @@ def log_masses(outputs: Floats, targets: Floats, rows: Ints, listed: bool) -> Fl
 @kernel
 def draws(outputs: Floats, u: Floats, listed: bool) -> Floats:
     """A level, or a score, for each uniform number. What is left of it places a score."""
-    count, drawn = len(outputs) if listed else COMPONENTS, np.empty(len(u))
+    count, size = len(outputs) if listed else COMPONENTS, len(u)
     _normalise(outputs[:count])
-    for i in range(len(u)):
-        k, rest = 0, u[i]
-        while k < count - 1 and rest >= outputs[k, i]:
-            k, rest = k + 1, rest - outputs[k, i]
-        drawn[i] = k
-        if not listed:
-            p = min(max(rest / outputs[k, i], 1e-12), 1 - 1e-12)
-            scale = exp(min(max(outputs[SCALES + k, i] + outputs[SCALE, i], _SHARPEST), _WIDEST))
-            drawn[i] = outputs[MEANS + k, i] + outputs[MEAN, i] + scale * np.log(p / (1 - p))
-    return drawn
+    rest, picked, place = u.copy(), np.zeros(size), np.zeros(size)
+    for k in range(count):
+        chances = outputs[k]
+        for i in range(size):
+            picked[i] = k if rest[i] >= 0 else picked[i]
+            place[i] = rest[i] / chances[i] if rest[i] >= 0 else place[i]
+            rest[i] -= chances[i]
+    if listed:
+        return picked
+    mean, scale = outputs[MEAN], outputs[SCALE]
+    for k in range(COMPONENTS):
+        means, scales = outputs[MEANS + k], outputs[SCALES + k]
+        for i in range(size):
+            mean[i] += means[i] * f32(picked[i] == k)
+            scale[i] += scales[i] * f32(picked[i] == k)
+    for i in range(size):
+        odds = f32((place[i] + 1e-12) / max(1 - place[i], 1e-12))
+        place[i] = mean[i] + np.float64(exp(min(max(scale[i], _SHARPEST), _WIDEST))) * log(odds)
+    return place
 
 
 @subroutine

@@ -17,6 +17,7 @@ _POINT_MASS = 5, 0.005  # A value held by so many rows, and by this share, keeps
 _KNOTS, _GAPS = 128, 16
 _MOST_STEPS = 1e5  # Decimals finer than this many to the quartiles' range are no rounding.
 _NARROW = 1e-3  # An interval of scores under this is taken as a point.
+_FINE = 0.05  # In cells of scores narrower than this, a drawn score stands for the centre.
 _FOLD = 0.01
 _TAIL_ROWS = 1, 0.01  # How many rows a tail is worth, and one that lies past a point mass.
 
@@ -118,7 +119,7 @@ class Scale:
 
     def settle(self, z: Floats) -> Floats:
         """The centre of the cell in which each score falls."""
-        if self._is_continuous:
+        if np.diff(self.knots).all() and self._step * np.exp(self._log_slopes.max()) < _FINE:
             return z
         values, places = np.unique(self.decode(z), return_inverse=True)
         return self.encode(values)[0].centres()[places]

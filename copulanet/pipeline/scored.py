@@ -35,7 +35,7 @@ DEFAULT_MAX_PARENTS = 12
 MAX_ROWS, MAX_CELLS = 50_000, 20_000_000
 FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
 _UNSCREENED = 24  # The most columns among which every pair is tried.
-_PATIENCE = 8
+_PATIENCE = 8, 32  # Rounds without a gain.
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,10 @@ def _usable_rows(table: RankedTable) -> int:
 class OrderMethod(_ScoredMethod):
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         draft = improve(searcher, parents, order_draft)
-        return improve(searcher, draft, order_restart, patience=_PATIENCE)
+        # The denser a graph, the more variables must move together to leave a local optimum.
+        density = sum(map(len, draft)) / len(draft)
+        patience = min(max(round(5 * density**2), _PATIENCE[0]), _PATIENCE[1])
+        return improve(searcher, draft, order_restart, patience=patience)
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         return improve(searcher, parents, order_climb)

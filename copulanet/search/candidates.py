@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import permutations
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def add_overlooked(
     strongest: Callable[[Ints], Floats],
     knowledge: Knowledge,
 ) -> Candidates:
-    """Extend the lists by the columns that clearly explain what a first graph's families leave."""
+    """Add the columns that clearly explain what a first graph's families leave, and its spouses."""
     families = padded([(child, *each) for child, each in enumerate(parents)])
     columns, strengths = np.hsplit(strongest(families), 2)
     lists, clear = [list(each) for each in candidates], 2 * CHANCE + 2 * np.log(len(parents))
@@ -54,6 +55,9 @@ def add_overlooked(
         for other in [j for j in row if j != PAD and j not in candidates[child]][:_OVERLOOKED]:
             lists[child].append(other)
             lists[other].append(child)
+    for each in parents:  # An arc whose effect is cancelled tends to be replaced by a collider.
+        for one, other in permutations(each, 2):
+            lists[one].append(other)
     return _allowed([list(dict.fromkeys(each)) for each in lists], knowledge)
 
 
