@@ -5,7 +5,9 @@ Three things set it apart from a regression for each target:
 - A source that has many targets is likelier to have one more: the prior is a Pólya urn. So the weak
   links of a hub support each other, as far as the data show that there are hubs.
 - The two directions of a link compete, so that one dependence is not counted twice.
-- So do the links of a short cycle. Longer feedback is allowed.
+- So do the links of a cycle, however long. Only without cycles is the product of the targets'
+  regressions a likelihood. Around one it overstates the fit by some amount for each row, which with
+  enough rows pays for any false links that close it.
 """
 
 from typing import NamedTuple
@@ -16,9 +18,9 @@ from numpy.random import Generator
 from copulanet.arrays import Bools, Floats, Ints
 from copulanet.compiled import kernel, subroutine
 from copulanet.undirected.evidence import PRIOR_VARIANCES, TEMPER, Evidence
+from copulanet.undirected.heights import Dag, empty_dag, has_detour, lift_ancestors, settle
 
 MAX_PARENTS = 12
-WARMING_SWEEPS = 20
 SWEEPS = 20
 
 _MEAN_PARENTS = 2.0
@@ -33,11 +35,15 @@ class State(NamedTuple):
     """A network, and for each target and slot what that link would be worth beside the others."""
 
     held: Bools
-    parents: Ints
-    in_degrees: Ints
+    dag: Dag
     out_degrees: Ints
     shares: Floats  # Of what the other parents leave unexplained.
     occams: Floats  # The factor by which a further coefficient is penalised.
+
+
+def warming_sweeps(rows: float) -> int:
+    """More on a long table, where a wrong direction freezes in and sweeps are the lesser cost."""
+    return int(np.clip(rows / 300, 20, 100))
 
 
 def link_probabilities(evidence: Evidence, sources: int, rng: Generator) -> Floats:
@@ -45,17 +51,19 @@ def link_probabilities(evidence: Evidence, sources: int, rng: Generator) -> Floa
     targets, slots = shape = evidence.candidates.shape
     state = State(
         np.zeros(shape, np.bool_),
-        np.zeros((targets, MAX_PARENTS), np.int32),
-        *np.zeros((2, targets), np.int32),
+        empty_dag(targets, MAX_PARENTS),
+        np.zeros(targets, np.int32),
         *np.zeros((2, targets, slots), np.float32),
     )
     misses = targets + _URN * sources / _MEAN_PARENTS
     last = TEMPER * evidence.rows
-    for rows in np.geomspace(min(_FIRST_ROWS, last), last, WARMING_SWEEPS):
+    for rows in np.geomspace(min(_FIRST_ROWS, last), last, warming_sweeps(evidence.rows)):
         warming = evidence._replace(rows=rows)
+        settle(state.dag)
         _sweep(warming, state, misses, True, rng.random(shape), np.zeros(shape))
     totals = np.zeros(shape)
     for _ in range(SWEEPS):
+        settle(state.dag)
         _sweep(warming, state, misses, False, rng.random(shape), totals)
     return totals / SWEEPS
 
@@ -66,8 +74,8 @@ def _sweep(
 ) -> None:
     """Draw each pair anew: no link, one way or the other. Add the chances of each to `totals`."""
     candidates, mirrors, _, bonuses, rows = evidence
-    held, _, in_degrees, out_degrees, shares, occams = state
-    targets, slots = candidates.shape
+    held, dag, out_degrees, shares, occams = state
+    (targets, slots), in_degrees = candidates.shape, dag.in_degrees
     work = np.empty((MAX_PARENTS + 2, slots + 1), np.float32)
     for target in range(targets if stale else 0):
         _refit(evidence, state, target, work)
@@ -93,16 +101,20 @@ def _sweep(
             back = odds(y, x, mirror, _bounded(backward, forward)) if mirror >= 0 else 0.0
             lot = lots[y, slot]
             if there + back > min(lot, _UNLIKELY):  # Otherwise cycles hardly matter.
-                there *= held[y, slot] or not _has_detour(state, y, x)
-                back *= mirror >= 0 and (held[x, mirror] or not _has_detour(state, x, y))
+                there *= held[y, slot] or not has_detour(dag, y, x)
+                back *= mirror >= 0 and (held[x, mirror] or not has_detour(dag, x, y))
             there, back = there / (1 + there + back), back / (1 + there + back)
             totals[y, slot] += there
-            if (lot < there) != held[y, slot]:
+            changes = (lot < there) != held[y, slot]
+            if changes:
                 _flip(evidence, state, y, slot, work)
             if mirror >= 0:
                 totals[x, mirror] += back
                 if (there <= lot < there + back) != held[x, mirror]:
                     _flip(evidence, state, x, mirror, work)
+                    changes = True
+            if changes:  # Only now, as a link that turns round is held both ways in between.
+                lift_ancestors(dag, y if held[y, slot] else x)
 
 
 @subroutine
@@ -110,22 +122,6 @@ def _bounded(nats: float, rival: float) -> float:
     """Keep the exponential in range. A sure link stays sure, in case its rival closes a cycle."""
     excess = max(nats, rival, 2 * _SURE) - 2 * _SURE
     return max(nats - excess, min(nats, _SURE))
-
-
-@subroutine
-def _has_detour(state: State, start: int, end: int) -> bool:
-    """Whether a path of two or three links leads from `start` to `end`."""
-    parents, degrees = state.parents, state.in_degrees
-    for i in range(degrees[end]):
-        last = parents[end, i]
-        for j in range(degrees[last] if last != start else 0):
-            middle = parents[last, j]
-            for k in range(degrees[middle]):
-                if parents[middle, k] == start:
-                    return True
-            if middle == start:
-                return True
-    return False
 
 
 @subroutine
@@ -138,7 +134,7 @@ def _flip(evidence: Evidence, state: State, target: int, slot: int, work: Floats
 @kernel
 def _refit(evidence: Evidence, state: State, target: int, work: Floats) -> None:
     """Regress a target on its parents by the sweep operator, which prices every change at once."""
-    gram, held, pivots = evidence.grams[target], state.held[target], state.parents[target]
+    gram, held, pivots = evidence.grams[target], state.held[target], state.dag.parents[target]
     ridge, slots = np.float32(1 / (evidence.rows * _SLOPE_VARIANCE)), len(held)
     size, variances = 0, work[-1]
     for slot in range(slots):
@@ -166,7 +162,7 @@ def _refit(evidence: Evidence, state: State, target: int, work: Floats) -> None:
         explained = products[slot] * products[slot] * variance
         shares[slot], occams[slot] = explained / (left + explained), np.sqrt(ridge / variance)
         pivots[row] = evidence.candidates[target, slot]
-    state.in_degrees[target] = size
+    state.dag.in_degrees[target] = size
 
 
 @subroutine

@@ -8,7 +8,7 @@ from scipy.special import betaln
 import copulanet as cn
 from copulanet.graphs.metrics import compare_ranking
 from copulanet.simulation.genes import expression, regulatory_network
-from copulanet.undirected import sampler
+from copulanet.undirected import heights, sampler
 from copulanet.undirected.evidence import PRIOR_VARIANCES, TEMPER, Evidence, find_mirrors
 
 
@@ -76,3 +76,38 @@ def test_sure_links_stay_where_their_likelier_direction_would_close_a_cycle():
 def test_the_probability_of_an_edge_is_at_most_1():
     frame = np.random.default_rng(0).normal(size=(200, 20)).cumsum(axis=1)
     assert cn.infer_network(frame, edges=True).weight.max() == 1
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        nx.balanced_tree(2, 4, nx.DiGraph),
+        nx.DiGraph(sorted(pair) for pair in nx.gnm_random_graph(30, 40, seed=0).edges),
+    ],
+    ids=["tree", "colliders"],
+)
+def test_many_rows_give_just_the_true_edges(truth):
+    frame = np.random.default_rng(0).normal(size=(20_000, max(truth) + 1))
+    for child in sorted(truth):
+        frame[:, child] += 0.7 * frame[:, list(truth.pred[child])].sum(axis=1)
+    edges = cn.infer_network(frame, edges=True)
+    found = zip(edges.source, edges.target, strict=True)
+    assert set(map(frozenset, found)) == set(map(frozenset, truth.edges))
+
+
+def test_detours_are_those_of_networkx_while_links_come_and_go():
+    dag, graph = heights.empty_dag(12, 12), nx.empty_graph(12, nx.DiGraph)
+    rng = np.random.default_rng(0)
+    for step in range(2000):
+        x, y = rng.choice(12, 2, replace=False)
+        others = nx.restricted_view(graph, [], [(x, y)])
+        assert heights.has_detour(dag, x, y) == nx.has_path(others, x, y)
+        graph.remove_edges_from([(x, y)])
+        if rng.random() < 0.3 and not nx.has_path(graph, y, x):
+            graph.add_edge(x, y)
+        dag.in_degrees[y] = graph.in_degree(y)
+        dag.parents[y, : dag.in_degrees[y]] = list(graph.pred[y])
+        heights.lift_ancestors(dag, y)
+        if step % 50 == 0:
+            heights.settle(dag)
+            assert dag.heights.max() == nx.dag_longest_path_length(graph)

@@ -15,7 +15,7 @@ from copulanet.pipeline.network.blocks import VERSION, Survey, cut_blocks
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.evidence import Evidence, find_mirrors, likeliest_sources, summarise
 from copulanet.undirected.links import Links
-from copulanet.undirected.sampler import SWEEPS, WARMING_SWEEPS, link_probabilities
+from copulanet.undirected.sampler import SWEEPS, link_probabilities, warming_sweeps
 
 MAX_CHAINS = 256
 
@@ -100,7 +100,8 @@ class Chains:
         return f"{VERSION} {self} {content}"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
-        return np.full(len(requests), 3e-8 * self.candidates.size * (WARMING_SWEEPS + SWEEPS))
+        sweeps = warming_sweeps(table.rows) + SWEEPS
+        return np.full(len(requests), 3e-8 * self.candidates.size * sweeps)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         evidence = remembered(table, "evidence", partial(self._evidence, table), self.identity)

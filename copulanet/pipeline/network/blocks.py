@@ -10,7 +10,7 @@ from copulanet.pipeline.coordinator import Coordinator
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.links import Links, count_pairs
 
-VERSION = 4  # Raise it whenever a change alters a weight.
+VERSION = 5  # Raise it whenever a change alters a weight.
 MAX_EDGES = 1_000_000  # Unless more links than that are ranked.
 
 _BLOCK_SECONDS = 0.25
