@@ -41,7 +41,7 @@ def find_skeleton(
     while len(questions):
         left = information.mutual(questions)
         skeleton = skeleton.without(questions[left <= 0])
-        count_edges(np.count_nonzero(skeleton.adjacent) // 2)
+        count_edges(int(skeleton.adjacent.sum()) // 2)
         questions, left = questions[left > 0], left[left > 0]
         edge, candidates = _candidates(skeleton, questions, left, rows, information)
         if questions.shape[1] - 2 == max_given:
