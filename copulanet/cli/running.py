@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from copulanet.pipeline.coordinator import Progress
     from copulanet.workers.queues import Jobs
 
-_COMPILING = "Compiling for this machine, which can take half a minute. Later runs skip this."
+_COMPILING = "Compiling for this machine, which can take a minute. Later runs skip this."
 _WAIT_SECONDS, _QUEUE_WAIT_SECONDS = 120, 86_400
 
 _ON_A_CLUSTER = "workers", "scheduler", "cluster"

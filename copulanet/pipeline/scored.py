@@ -17,7 +17,7 @@ from copulanet.measures.scores.flexible.score import AdditiveScore, FlexibleScor
 from copulanet.measures.scores.gaussian import Bge, CopulaBic, correlation
 from copulanet.measures.thinning import on_rows
 from copulanet.pipeline.coordinator import Coordinator
-from copulanet.pipeline.searches import FamilyScores, TaskSearcher
+from copulanet.pipeline.searches import VERSION, FamilyScores, TaskSearcher
 from copulanet.pipeline.stages import Outcome, classify
 from copulanet.search.audit import Audit, with_toll
 from copulanet.search.candidates import add_overlooked, all_candidates, screen_candidates
@@ -58,7 +58,7 @@ class _ScoredMethod(ABC):
 
     @property
     def identity(self) -> str | None:
-        return repr(self)
+        return f"{VERSION} {self!r}"
 
     def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
         table, start = coordinator.table, self._required_parents(knowledge, coordinator.table.width)
