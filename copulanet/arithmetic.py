@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Floats
-from copulanet.compiled import kernel, subroutine
+from copulanet.compiled import kernel, ordered_subroutine, subroutine
 
 _LN2 = f32(np.log(2))
 _LOG2E = f32(1 / np.log(2))
@@ -16,7 +16,7 @@ _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 _TILE = 1024  # Rows summed in single precision before they are added in double.
 
 
-@subroutine
+@ordered_subroutine
 def exp(x: f32) -> f32:
     """e to the x, within 3e-6 of its value, for x clipped to -60 and 60."""
     x = min(max(x, f32(-60)), f32(60))
@@ -27,7 +27,7 @@ def exp(x: f32) -> f32:
     return (f32(1) + r * (f32(1) + r * (f32(0.5) + r * series))) * power
 
 
-@subroutine
+@ordered_subroutine
 def log(x: f32) -> f32:
     """The natural logarithm of a positive number, from the series of artanh."""
     bits = f32(x).view(np.int32)

@@ -14,16 +14,19 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+_IN_ORDER = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
-def kernel(function: Function, nogil: bool = True) -> Function:
+def kernel(
+    function: Function, nogil: bool = True, options: dict[str, Any] = _ARITHMETIC
+) -> Function:
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
     The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
     name under which it is kept covers the whole folder, and `arithmetic`. A kernel calls nothing
     else.
     """
-    dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **_ARITHMETIC)(_renamed(function))
+    dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **options)(_renamed(function))
     with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
         dispatcher.enable_caching()
     return dispatcher
@@ -37,6 +40,19 @@ def brief_kernel(function: Function) -> Function:
 def subroutine(function: Function) -> Function:
     """Compile into the kernels that call it, which is quicker. From Python it runs as Python."""
     return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+
+
+def ordered_kernel(function: Function) -> Function:
+    """A kernel whose sums keep their order, for work in which a rounding grows, such as training.
+
+    Otherwise a process that compiles a kernel may round unlike one that loads it from disk.
+    """
+    return kernel(function, options=_IN_ORDER)
+
+
+def ordered_subroutine(function: Function) -> Function:
+    """What an `ordered_kernel` calls."""
+    return register_jitable(no_cfunc_wrapper=True, **_IN_ORDER)(function)
 
 
 def lean_subroutine(function: Function) -> Function:

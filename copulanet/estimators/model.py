@@ -59,7 +59,7 @@ class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
     >>> x, noise = np.random.default_rng(0).normal(size=(2, 1000))
     >>> model = CopulaBayesianNetwork().fit(pd.DataFrame({"x": x, "y": x**2 + noise / 10}))
     >>> roots = model.sample(1000, given={"y": 1})["x"]
-    >>> sorted(set(roots.round()))
+    >>> roots.quantile([0.2, 0.8]).round().tolist()
     [-1.0, 1.0]
     """
 

@@ -10,7 +10,7 @@ from numpy import float32 as f32
 
 from copulanet.arithmetic import exp, log
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel, subroutine
+from copulanet.compiled import ordered_kernel, ordered_subroutine
 
 COMPONENTS = 3
 MEANS, SCALES, MEAN, SCALE = COMPONENTS, 2 * COMPONENTS, 3 * COMPONENTS, 3 * COMPONENTS + 1
@@ -20,7 +20,7 @@ _SHARPEST, _WIDEST = f32(-6.5), f32(1)  # Log scales.
 _STEEPEST = f32(30)  # No one row pulls harder.
 
 
-@kernel
+@ordered_kernel
 def log_masses(outputs: Floats, targets: Floats, rows: Ints, listed: bool) -> Floats:
     """The log mass of each row's target. The gradient takes the place of `outputs`.
 
@@ -52,7 +52,7 @@ def log_masses(outputs: Floats, targets: Floats, rows: Ints, listed: bool) -> Fl
     return masses
 
 
-@kernel
+@ordered_kernel
 def draws(outputs: Floats, u: Floats, listed: bool) -> Floats:
     """A level, or a score, for each uniform number. What is left of it places a score."""
     count, size = len(outputs) if listed else COMPONENTS, len(u)
@@ -78,7 +78,7 @@ def draws(outputs: Floats, u: Floats, listed: bool) -> Floats:
     return place
 
 
-@subroutine
+@ordered_subroutine
 def _logistic(outputs: Floats, k: int, low: Floats, width: Floats, joint: Floats) -> None:
     """A component's logit plus its log mass, and its derivatives in place of its mean and scale.
 
@@ -110,7 +110,7 @@ def _logistic(outputs: Floats, k: int, low: Floats, width: Floats, joint: Floats
         joint[i] += outputs[k, i]
 
 
-@subroutine
+@ordered_subroutine
 def _normalise(logits: Floats) -> Floats:
     """Turn each column into probabilities. Returns the logarithm of what they were divided by."""
     largest, totals = logits[0].copy(), np.zeros(logits.shape[1], np.float32)

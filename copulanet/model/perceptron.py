@@ -11,7 +11,7 @@ from numpy import float32 as f32
 from numpy.random import Generator
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel, subroutine
+from copulanet.compiled import ordered_kernel, ordered_subroutine
 from copulanet.model.heads import log_masses
 
 _BATCH, _BLOCK = 64, 256
@@ -36,7 +36,7 @@ class Shape(NamedTuple):
         return self.hidden * seen + (self.hidden + self.outputs) * (self.hidden + seen)
 
 
-@subroutine
+@ordered_subroutine
 def layers(weights: Floats, shape: Shape) -> tuple[Floats, Floats, Floats]:
     """Views of the flat weights, as a matrix for each layer."""
     hidden, seen = shape.hidden, shape.inputs + 1
@@ -49,7 +49,7 @@ def layers(weights: Floats, shape: Shape) -> tuple[Floats, Floats, Floats]:
     )
 
 
-@kernel
+@ordered_kernel
 def evaluate(weights: Floats, shape: Shape, inputs: Floats, rows: Ints) -> Floats:
     """The outputs for some rows of `inputs`, a column for each."""
     outputs = np.empty((shape.outputs, len(rows)), np.float32)
@@ -63,7 +63,7 @@ def evaluate(weights: Floats, shape: Shape, inputs: Floats, rows: Ints) -> Float
     return outputs
 
 
-@kernel
+@ordered_kernel
 def train(
     weights: Floats,
     shape: Shape,
@@ -112,7 +112,7 @@ def train(
     return best
 
 
-@subroutine
+@ordered_subroutine
 def _workspace(shape: Shape, rows: int) -> tuple[Floats, Floats, Floats]:
     """Room for each layer's values, their derivatives in their sums, and the outputs."""
     height = 2 * shape.hidden + shape.inputs + 1
@@ -120,7 +120,7 @@ def _workspace(shape: Shape, rows: int) -> tuple[Floats, Floats, Floats]:
     return values, slopes, np.ones((shape.outputs, rows), np.float32)
 
 
-@subroutine
+@ordered_subroutine
 def _forward(
     weights: Floats,
     shape: Shape,
@@ -142,7 +142,7 @@ def _forward(
     np.dot(third, values[:b], outputs)
 
 
-@subroutine
+@ordered_subroutine
 def _bend(values: Floats, slopes: Floats) -> None:
     """x times a sigmoid of x: a smooth ramp that needs no exponential."""
     for i in range(len(values)):
@@ -152,7 +152,7 @@ def _bend(values: Floats, slopes: Floats) -> None:
         values[i], slopes[i] = x * gate, gate + f32(0.5) * x * root * root * root
 
 
-@subroutine
+@ordered_subroutine
 def _backward(
     weights: Floats, shape: Shape, values: Floats, slopes: Floats, pulls: Floats, gradient: Floats
 ) -> None:
@@ -167,7 +167,7 @@ def _backward(
     np.dot(pulls, values[a:b].T, of_first)
 
 
-@subroutine
+@ordered_subroutine
 def _scale(pulls: Floats, slopes: Floats) -> Floats:
     for k in range(len(pulls)):
         for i in range(pulls.shape[1]):

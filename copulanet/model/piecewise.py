@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copulanet.arrays import Floats
-from copulanet.compiled import kernel
+from copulanet.compiled import ordered_kernel
 
 Pieces = NDArray[np.uint32]
 
@@ -25,7 +25,7 @@ def interpolate(
     return y.reshape(x.shape), pieces.reshape(x.shape)
 
 
-@kernel
+@ordered_kernel
 def _interpolate(x: Floats, knots: Floats, values: Floats, left: bool) -> tuple[Floats, Pieces]:
     y, pieces = np.empty(len(x)), np.zeros(len(x), np.uint32)
     for start in range(0, len(x), _BLOCK):
