@@ -1,6 +1,7 @@
 """The fitted network beside a vine copula, on generated tables."""
 
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,9 +37,9 @@ def marginals(model: cn.CopulaBayesianNetwork, frame: pd.DataFrame) -> tuple[np.
 def density(_: Path | None) -> None:
     import pyvinecopulib as pv
 
-    controls = pv.FitControlsVinecop(family_set=[pv.indep, pv.gaussian, pv.tll], num_threads=1)
-    results = []
-    for mechanism in MECHANISMS:
+    pairs, results = [pv.families.indep, pv.families.gaussian, pv.families.tll], []
+    for criterion, mechanism in product(("aic", "bic"), MECHANISMS):
+        controls = pv.FitControlsVinecop(family_set=pairs, selection_criterion=criterion)
         train, test = halves(mechanism)
         model, fitting = timed(partial(cn.CopulaBayesianNetwork(n_jobs=1).fit, train))
         vine, vine_fitting = timed(
@@ -54,6 +55,7 @@ def density(_: Path | None) -> None:
         results.append(
             {
                 "mechanism": mechanism,
+                "vine by": criterion,
                 "nats": f"{model.score(test) - own:.2f}",
                 "vine's": f"{np.log(vine.pdf(u)).mean():.2f}",
                 "marginals'": own,
