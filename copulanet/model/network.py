@@ -74,13 +74,6 @@ class Network:
             raise InputError(f'Column "{name}" was set aside, so the model knows nothing of it.')
         raise unknown_name("column", name, self.names)
 
-    def ancestors(self, variables: Iterable[int]) -> set[int]:
-        """These, and all that lead to them."""
-        found = set(variables)
-        for j in reversed(range(len(self.variables))):
-            found.update(self.variables[j].parents if j in found else ())
-        return found
-
     def cut_off(self, variables: Iterable[int]) -> Self:
         """Without the arcs into these variables, as when they are set from outside."""
         after = list(self.variables)

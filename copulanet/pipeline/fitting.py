@@ -101,10 +101,8 @@ def fit_laws(
     number = {name: j for j, name in enumerate(names)}
     parents = [tuple(sorted(number[parent] for parent in whole.pred[name])) for name in names]
     columns, cells = zip(*(_encode(name, frame[name]) for name in names), strict=True)
-    centres, children = (
-        [each.centres() for each in cells],
-        [j for j, each in enumerate(parents) if each],
-    )
+    centres = [each.centres() for each in cells]
+    children = [j for j, each in enumerate(parents) if each]
     order, folds = _shuffle(centres)
 
     def sample(child: int) -> FamilySample:
