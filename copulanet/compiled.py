@@ -1,4 +1,8 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled.
+
+A kernel indexes the rows of a matrix. numba takes rows that are iterated over for strided, which
+keeps the loops over them scalar.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,8 +27,8 @@ def kernel(
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
     The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
-    name under which it is kept covers the whole folder, and `arithmetic`. A kernel calls nothing
-    else.
+    name under which it is kept covers the whole folder, `arithmetic` and `lanes`. A kernel calls
+    nothing else.
     """
     dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **options)(_renamed(function))
     with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
@@ -60,6 +64,11 @@ def lean_subroutine(function: Function) -> Function:
     return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_ARITHMETIC)(function)
 
 
+def lean_ordered_subroutine(function: Function) -> Function:
+    """Both of those."""
+    return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_IN_ORDER)(function)
+
+
 @cache
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile now, to a function with an `address`, which kernels in other folders can call."""
@@ -92,7 +101,7 @@ def _renamed(function: Function) -> Function:
 
 @cache
 def _fingerprint(folder: Path) -> str:
-    paths = [Path(__file__).with_name("arithmetic.py"), *sorted(folder.glob("*.py"))]
-    sources = (path.read_bytes() for path in paths)
-    compiled = b"".join(source for source in sources if b"copulanet.compiled" in source)
-    return blake2b(compiled, digest_size=4).hexdigest()
+    shared = [Path(__file__).with_name(name).read_bytes() for name in ("arithmetic.py", "lanes.py")]
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    compiled = [source for source in sources if b"copulanet.compiled" in source]
+    return blake2b(b"".join(shared + compiled), digest_size=4).hexdigest()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from copulanet.arrays import Bools, Floats, Ints
 from copulanet.compiled import kernel, subroutine
-from copulanet.copulas.lanes import WIDTH, load, repeat, store
+from copulanet.lanes import WIDTH, load, repeat, store
 
 # Smaller values of a basis polynomial are set to zero. A row's own cell gives at least 1 / K.
 _NEGLIGIBLE = 1e-10

@@ -11,6 +11,7 @@ from numpy import float32 as f32
 from copulanet.arithmetic import exp, log
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import ordered_kernel, ordered_subroutine
+from copulanet.model.scores import FARTHEST
 
 COMPONENTS = 3
 MEANS, SCALES, MEAN, SCALE = COMPONENTS, 2 * COMPONENTS, 3 * COMPONENTS, 3 * COMPONENTS + 1
@@ -18,6 +19,7 @@ OUTPUTS = SCALE + 1
 
 _SHARPEST, _WIDEST = f32(-6.5), f32(1)  # Log scales.
 _STEEPEST = f32(30)  # No one row pulls harder.
+_RAREST = f32(1e-12)
 
 
 @ordered_kernel
@@ -55,27 +57,26 @@ def log_masses(outputs: Floats, targets: Floats, rows: Ints, listed: bool) -> Fl
 @ordered_kernel
 def draws(outputs: Floats, u: Floats, listed: bool) -> Floats:
     """A level, or a score, for each uniform number. What is left of it places a score."""
-    count, size = len(outputs) if listed else COMPONENTS, len(u)
-    _normalise(outputs[:count])
-    rest, picked, place = u.copy(), np.zeros(size), np.zeros(size)
-    for k in range(count):
-        chances = outputs[k]
-        for i in range(size):
-            picked[i] = k if rest[i] >= 0 else picked[i]
-            place[i] = rest[i] / chances[i] if rest[i] >= 0 else place[i]
-            rest[i] -= chances[i]
+    _normalise(outputs[: len(outputs) if listed else COMPONENTS])
+    drawn = np.zeros(len(u))
     if listed:
-        return picked
-    mean, scale = outputs[MEAN], outputs[SCALE]
-    for k in range(COMPONENTS):
-        means, scales = outputs[MEANS + k], outputs[SCALES + k]
-        for i in range(size):
-            mean[i] += means[i] * f32(picked[i] == k)
-            scale[i] += scales[i] * f32(picked[i] == k)
-    for i in range(size):
-        odds = f32((place[i] + 1e-12) / max(1 - place[i], 1e-12))
-        place[i] = mean[i] + np.float64(exp(min(max(scale[i], _SHARPEST), _WIDEST))) * log(odds)
-    return place
+        rest = u.copy()
+        for k in range(len(outputs) - 1):
+            for i in range(len(u)):
+                rest[i] -= outputs[k, i]
+                drawn[i] += rest[i] >= 0
+        return drawn
+    for i in range(len(u)):
+        left, below, above, mean, scale = u[i], f32(0), f32(0), f32(0), f32(0)
+        for k in range(COMPONENTS):
+            chance, own = outputs[k, i], (outputs[MEANS + k, i], outputs[SCALES + k, i])
+            if left >= 0:
+                below, above, (mean, scale) = f32(left), f32(chance - left), own
+            left -= chance
+        scale = exp(min(max(scale + outputs[SCALE, i], _SHARPEST), _WIDEST))
+        noise = scale * log(max(below, _RAREST) / max(above, _RAREST))
+        drawn[i] = min(max(np.float64(mean + outputs[MEAN, i]) + noise, -FARTHEST), FARTHEST)
+    return drawn
 
 
 @ordered_subroutine
@@ -113,17 +114,18 @@ def _logistic(outputs: Floats, k: int, low: Floats, width: Floats, joint: Floats
 @ordered_subroutine
 def _normalise(logits: Floats) -> Floats:
     """Turn each column into probabilities. Returns the logarithm of what they were divided by."""
-    largest, totals = logits[0].copy(), np.zeros(logits.shape[1], np.float32)
-    for row in logits:
-        for i in range(len(row)):
-            largest[i] = max(largest[i], row[i])
-    for row in logits:
-        for i in range(len(row)):
-            row[i] = exp(row[i] - largest[i])
-            totals[i] += row[i]
-    for row in logits:
-        for i in range(len(row)):
-            row[i] /= totals[i]
+    (count, size), largest = logits.shape, logits[0].copy()
+    totals = np.zeros(size, np.float32)
+    for k in range(1, count):
+        for i in range(size):
+            largest[i] = np.fmax(largest[i], logits[k, i])
+    for k in range(count):
+        for i in range(size):
+            logits[k, i] = share = exp(logits[k, i] - largest[i])
+            totals[i] += share
+    for k in range(count):
+        for i in range(size):
+            logits[k, i] /= totals[i]
     for i in range(len(totals)):
         largest[i] += log(totals[i])
     return largest

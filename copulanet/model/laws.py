@@ -10,7 +10,7 @@ from scipy.special import ndtr, stdtrit
 from copulanet.arrays import Floats
 from copulanet.copulas.elliptical import GaussianCopula, StudentCopula, student_log_density
 from copulanet.copulas.empirical import BernsteinCopula
-from copulanet.model.piecewise import interpolate
+from copulanet.model.piecewise import interpolate, interpolate_evenly
 from copulanet.model.scores import FARTHEST, Cells, normal_log_mass, to_scores
 
 _GRID = np.linspace(-FARTHEST, FARTHEST, 2049)
@@ -78,8 +78,8 @@ def _to_student(z: Floats, df: float | None) -> tuple[Floats, Floats | float]:
     if df is None:
         return z, 0.0
     table, log_slopes = _student_table(df)
-    t, pieces = interpolate(z.T, _GRID, table)
-    return t.T, log_slopes[pieces.T] if z.ndim == 1 else 0.0
+    t, pieces = interpolate_evenly(z.T, _GRID, table)
+    return t.T, log_slopes.take(pieces) if z.ndim == 1 else 0.0
 
 
 def _to_normal(t: Floats, df: float | None) -> Floats:
@@ -125,10 +125,10 @@ class Warped:
         return self.law.name
 
     def log_mass(self, parents: Floats, cells: Cells) -> Floats:
-        (low, pieces), (high, _) = (interpolate(z, self.after, self.before) for z in cells)
-        return self.law.log_mass(parents, Cells(low, high)) + self._log_slopes[pieces] * (
-            low == high
-        )
+        low, pieces = interpolate(cells.low, self.after, self.before)
+        high, log_slopes, wide = low.copy(), self._log_slopes.take(pieces), cells.low < cells.high
+        high[wide], log_slopes[wide] = interpolate(cells.high[wide], self.after, self.before)[0], 0
+        return self.law.log_mass(parents, Cells(low, high)) + log_slopes
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
         return interpolate(self.law.draw(parents, u), self.before, self.after)[0]

@@ -115,7 +115,9 @@ class Scale:
     def decode(self, z: Floats) -> Floats:
         first, last = self.scores[[0, -1]]
         inside = np.clip(z, first, last)
-        return self.nearest(interpolate(inside - _FOLD * (z - inside), self.scores, self.knots)[0])
+        out = z != inside
+        inside[out] -= _FOLD * (z[out] - inside[out])
+        return self.nearest(interpolate(inside, self.scores, self.knots)[0])
 
     def settle(self, z: Floats) -> Floats:
         """The centre of the cell in which each score falls."""
@@ -141,7 +143,7 @@ class Scale:
     def _score(self, x: Floats, left: bool = False) -> tuple[Floats, Floats]:
         """The score of each number, from one side of a point mass, and the log of its slope."""
         z, pieces = interpolate(x, self.knots, self.scores, left)
-        inside, log_slope = np.clip(x, self.knots[0], self.knots[-1]), self._log_slopes[pieces]
+        inside, log_slope = np.clip(x, self.knots[0], self.knots[-1]), self._log_slopes.take(pieces)
         if len(out := np.flatnonzero(x != inside)):
             width = self._tail_widths[(x[out] > inside[out]).astype(int)]
             log_distance = np.logaddexp(0, np.log(np.abs(x[out] - inside[out])) - np.log(width))

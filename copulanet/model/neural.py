@@ -15,7 +15,7 @@ import numpy as np
 from copulanet.arrays import Floats, Ints
 from copulanet.model import heads
 from copulanet.model.marginals import Levels
-from copulanet.model.perceptron import Shape, evaluate, layers, train
+from copulanet.model.perceptron import Shape, draw, layers, train, weigh
 from copulanet.model.scores import FARTHEST, Cells
 
 MOST_CATEGORIES = 256  # That are told apart, in a parent or a child.
@@ -42,18 +42,11 @@ class Neural:
     name = "neural"
 
     def log_mass(self, parents: Floats, cells: Cells) -> Floats:
-        rows = np.arange(len(parents))
-        outputs = evaluate(self.weights, self.shape, self._inputs(parents), rows)
-        return heads.log_masses(outputs, self._targets(cells), rows, self.shape.listed).astype(
-            float
-        )
+        return weigh(self.weights, self.shape, self._inputs(parents), self._targets(cells))
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
-        outputs = evaluate(self.weights, self.shape, self._inputs(parents), np.arange(len(u)))
-        drawn = heads.draws(outputs, u, self.shape.listed)
-        if self.levels:
-            return self.levels.centres[drawn.astype(int)]
-        return np.clip(drawn, -FARTHEST, FARTHEST)
+        drawn = draw(self.weights, self.shape, self._inputs(parents), u)
+        return self.levels.centres[drawn.astype(int)] if self.levels else drawn
 
     @property
     def shape(self) -> Shape:
@@ -75,7 +68,7 @@ class Neural:
         steps = int(np.clip(4 * len(folds), 4000, 20_000))
         for fold in np.unique(folds):
             rows, others = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            start = self._start(inputs[rows], cells.at(rows), rng)
+            start = self._start(inputs.T[rows], cells.at(rows), rng)
             weights = train(start, self.shape, inputs, targets, rows, others[:_WATCHED], steps, rng)
             members.append(replace(self, weights=weights))
         return members
@@ -86,7 +79,7 @@ class Neural:
         """This network, trained further to give the mean of the teachers' laws."""
         parents = parents[np.arange(max(_LESSONS // len(teachers), len(parents))) % len(parents)]
         z = np.concatenate([each.draw(parents, rng.random(len(parents))) for each in teachers])
-        inputs = np.tile(self._inputs(parents), (len(teachers), 1))
+        inputs = np.tile(self._inputs(parents), len(teachers))
         watched, rows = np.split(rng.permutation(len(z)), [_WATCHED])
         targets, steps = self._targets(Cells(z, z)), _LESSON_STEPS + len(z) // 100
         weights = train(self.weights.copy(), self.shape, inputs, targets, rows, watched, steps, rng)
@@ -110,10 +103,10 @@ class Neural:
 
     def _inputs(self, parents: Floats) -> Floats:
         parts = [
-            z[:, None] == centres if len(centres) else np.clip(z, -self.reach, self.reach)
+            centres[:, None] == z if len(centres) else z
             for z, centres in zip(parents.T, self.categories, strict=True)
         ]
-        return np.ascontiguousarray(np.column_stack(parts), np.float32)
+        return np.vstack(parts, dtype=np.float32).clip(-self.reach, self.reach)
 
     def _targets(self, cells: Cells) -> Floats:
         if self.levels:

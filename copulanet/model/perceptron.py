@@ -11,10 +11,12 @@ from numpy import float32 as f32
 from numpy.random import Generator
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import ordered_kernel, ordered_subroutine
-from copulanet.model.heads import log_masses
+from copulanet.compiled import lean_ordered_subroutine, ordered_kernel, ordered_subroutine
+from copulanet.lanes import WIDTH, load, repeat, store
+from copulanet.model.heads import draws, log_masses
 
-_BATCH, _BLOCK = 64, 256
+_BATCH = WIDTH
+_SPAN = 15 * WIDTH  # Rows whose outputs stay in the processor's cache.
 _RATE, _SLOWING, _SLOWINGS = 0.02, 0.3, 2
 _PATIENCE = 3  # Looks at the held-out rows without a gain, before the rate is slowed.
 _AVERAGING = 0.03
@@ -50,16 +52,36 @@ def layers(weights: Floats, shape: Shape) -> tuple[Floats, Floats, Floats]:
 
 
 @ordered_kernel
+def weigh(weights: Floats, shape: Shape, inputs: Floats, targets: Floats) -> Floats:
+    """The log mass of each row's target: see `log_masses`."""
+    masses = np.empty(inputs.shape[1])
+    for start in range(0, len(masses), _SPAN):
+        rows = np.arange(start, min(start + _SPAN, len(masses)))
+        found = log_masses(evaluate(weights, shape, inputs, rows), targets, rows, shape.listed)
+        _copy(found, masses[start:])
+    return masses
+
+
+@ordered_kernel
+def draw(weights: Floats, shape: Shape, inputs: Floats, u: Floats) -> Floats:
+    """A level or a score for each row: see `draws`."""
+    drawn = np.empty(len(u))
+    for start in range(0, len(u), _SPAN):
+        outputs = evaluate(weights, shape, inputs, np.arange(start, min(start + _SPAN, len(u))))
+        _copy(draws(outputs, u[start : start + _SPAN], shape.listed), drawn[start:])
+    return drawn
+
+
+@ordered_kernel
 def evaluate(weights: Floats, shape: Shape, inputs: Floats, rows: Ints) -> Floats:
-    """The outputs for some rows of `inputs`, a column for each."""
-    outputs = np.empty((shape.outputs, len(rows)), np.float32)
-    values, slopes, block = _workspace(shape, _BLOCK)
-    for start in range(0, len(rows), _BLOCK):
-        some = rows[start : start + _BLOCK]
-        _forward(weights, shape, inputs, some, values, slopes, block)
+    """The outputs for some rows, a column for each."""
+    outputs, matrices = np.empty((shape.outputs, len(rows)), np.float32), layers(weights, shape)
+    values, slopes, block = _workspace(shape)
+    for start in range(0, len(rows), _BATCH):
+        _forward(matrices, inputs, rows[start : start + _BATCH], values, slopes, block)
         for k in range(shape.outputs):
-            for i in range(len(some)):
-                outputs[k, start + i] = block[k, i]
+            for i in range(np.uintp(min(_BATCH, len(rows) - start))):
+                outputs[k, np.uintp(start) + np.uintp(i)] = block[k, i]
     return outputs
 
 
@@ -80,7 +102,7 @@ def train(
     """
     best, average, best_value = weights.copy(), weights.copy(), -np.inf
     gradient, mean, square = weights * f32(0), weights * f32(0), weights * f32(0)
-    values, slopes, outputs = _workspace(shape, _BATCH)
+    values, slopes, outputs = _workspace(shape)
     batch, rate, stalled, slowed = np.empty(_BATCH, np.int64), _RATE, 0, 0
     look = 40 + min(len(rows) // _BATCH, 200)
     for step in range(steps):
@@ -99,7 +121,7 @@ def train(
                     break
         for i in range(_BATCH):
             batch[i] = rows[int(rng.random() * len(rows))]
-        _forward(weights, shape, inputs, batch, values, slopes, outputs)
+        _forward(layers(weights, shape), inputs, batch, values, slopes, outputs)
         log_masses(outputs, targets, batch, shape.listed)
         _backward(weights, shape, values, slopes, outputs, gradient)
         pace = f32(rate * min((step + 1) / 20, 1) * np.sqrt(1 - 0.99 ** (step + 1)))
@@ -113,43 +135,59 @@ def train(
 
 
 @ordered_subroutine
-def _workspace(shape: Shape, rows: int) -> tuple[Floats, Floats, Floats]:
+def _workspace(shape: Shape) -> tuple[Floats, Floats, Floats]:
     """Room for each layer's values, their derivatives in their sums, and the outputs."""
     height = 2 * shape.hidden + shape.inputs + 1
-    values, slopes = np.ones((height, rows), np.float32), np.ones((height, rows), np.float32)
-    return values, slopes, np.ones((shape.outputs, rows), np.float32)
+    values, slopes = np.ones((height, _BATCH), np.float32), np.ones((height, _BATCH), np.float32)
+    return values, slopes, np.ones((shape.outputs, _BATCH), np.float32)
 
 
-@ordered_subroutine
+@lean_ordered_subroutine
 def _forward(
-    weights: Floats,
-    shape: Shape,
+    matrices: tuple[Floats, Floats, Floats],
     inputs: Floats,
     rows: Ints,
     values: Floats,
     slopes: Floats,
     outputs: Floats,
 ) -> None:
-    first, second, third = layers(weights, shape)
-    a, b = shape.hidden, shape.hidden + shape.inputs + 1
-    for i, row in enumerate(rows):
-        for k in range(shape.inputs):
-            values[a + k, i] = inputs[row, k]
-    np.dot(first, values[a:b], values[b:])
-    _bend(values[b:].ravel(), slopes[b:].ravel())
-    np.dot(second, values[a:], values[:a])
-    _bend(values[:a].ravel(), slopes[:a].ravel())
-    np.dot(third, values[:b], outputs)
+    first, second, third = matrices
+    a, b = len(first), len(first) + len(inputs) + 1
+    for k in range(len(inputs)):
+        for i in range(len(rows)):
+            values[a + k, i] = inputs[k, np.uintp(rows[i])]
+    _multiply(first, values[a:], values[b:])
+    _bend(values[b:], slopes[b:])
+    _multiply(second, values[a:], values)
+    _bend(values[:a], slopes)
+    _multiply(third, values, outputs)
 
 
-@ordered_subroutine
+@lean_ordered_subroutine
+def _multiply(matrix: Floats, values: Floats, products: Floats) -> None:
+    """As `np.dot`, which takes three times as long on matrices this small."""
+    for j in range(len(matrix)):
+        total = repeat(0)
+        for k in range(matrix.shape[1]):
+            total = total + repeat(matrix[j, k]) * load(values, k)
+        store(products, j, total)
+
+
+@lean_ordered_subroutine
 def _bend(values: Floats, slopes: Floats) -> None:
     """x times a sigmoid of x: a smooth ramp that needs no exponential."""
-    for i in range(len(values)):
-        x = values[i]
-        root = f32(1) / np.sqrt(f32(1) + x * x)
-        gate = f32(0.5) + f32(0.5) * x * root
-        values[i], slopes[i] = x * gate, gate + f32(0.5) * x * root * root * root
+    for k in range(len(values)):
+        for i in range(_BATCH):
+            x = values[k, i]
+            root = f32(1) / np.sqrt(f32(1) + x * x)
+            gate = f32(0.5) + f32(0.5) * x * root
+            values[k, i], slopes[k, i] = x * gate, gate + f32(0.5) * x * root * root * root
+
+
+@lean_ordered_subroutine
+def _copy(source: Floats, target: Floats) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
 
 
 @ordered_subroutine

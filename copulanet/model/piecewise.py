@@ -21,13 +21,20 @@ def interpolate(
     >>> interpolate(np.array([1.0, 1.5]), np.array([0.0, 1, 1, 2]), np.array([0.0, 1, 5, 6]), True)
     (array([1. , 5.5]), array([0, 2], dtype=uint32))
     """
-    y, pieces = _interpolate(np.ravel(x), knots, values, left)
-    return y.reshape(x.shape), pieces.reshape(x.shape)
+    pieces = _bisect(flat := np.ravel(x), knots, left)
+    return _blend(flat, pieces, knots, values, left).reshape(x.shape), pieces.reshape(x.shape)
+
+
+def interpolate_evenly(x: Floats, knots: Floats, values: Floats) -> tuple[Floats, Pieces]:
+    """The same for knots that are evenly spaced, which need no search."""
+    places = (np.ravel(x) - knots[0]) * (1 / (knots[1] - knots[0]))
+    pieces = places.clip(0, len(knots) - 2, out=places).astype(np.uint32)
+    return _blend(x.ravel(), pieces, knots, values, False).reshape(x.shape), pieces.reshape(x.shape)
 
 
 @ordered_kernel
-def _interpolate(x: Floats, knots: Floats, values: Floats, left: bool) -> tuple[Floats, Pieces]:
-    y, pieces = np.empty(len(x)), np.zeros(len(x), np.uint32)
+def _bisect(x: Floats, knots: Floats, left: bool) -> Pieces:
+    pieces = np.zeros(len(x), np.uint32)
     for start in range(0, len(x), _BLOCK):
         some, found = x[start : start + _BLOCK], pieces[start : start + _BLOCK]
         count = len(knots) - 1
@@ -37,9 +44,16 @@ def _interpolate(x: Floats, knots: Floats, values: Floats, left: bool) -> tuple[
                 knot = knots[found[i] + half]
                 found[i] += half * np.uint32(knot < some[i] if left else knot <= some[i])
             count -= count // 2
+    return pieces
+
+
+@ordered_kernel
+def _blend(x: Floats, pieces: Pieces, knots: Floats, values: Floats, left: bool) -> Floats:
+    y = np.empty(len(x))
     for i in range(len(x)):
-        low, high = knots[pieces[i]], knots[pieces[i] + 1]
+        first, second = pieces[i], pieces[i] + np.uint32(1)
+        low, high = knots[first], knots[second]
         jumped = x[i] > low if left else x[i] >= low
-        share = min(max((x[i] - low) / (high - low), 0), 1) if high > low else 1.0 * jumped
-        y[i] = values[pieces[i]] + share * (values[pieces[i] + 1] - values[pieces[i]])
-    return y, pieces
+        share = min(max((x[i] - low) / (high - low), 0.0), 1.0) if high > low else 1.0 * jumped
+        y[i] = values[first] + share * (values[second] - values[first])
+    return y

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from numba import njit
 from scipy import stats
 from scipy.special import expit, logsumexp, ndtr, softmax
 
 import copulanet as cn
+from copulanet.lanes import WIDTH
 from copulanet.model import heads, perceptron
 from copulanet.model.families import FamilySample, fit_family
 from copulanet.model.laws import Elliptical, Independent, warp_to_normal
@@ -81,7 +83,7 @@ def test_a_warp_makes_the_draws_normal():
 def plain_log_masses(weights, shape, inputs, targets):
     """The perceptron and its head, in NumPy and double precision."""
     first, second, third = perceptron.layers(weights, shape)
-    x = np.vstack([inputs.T, np.ones(len(inputs))])
+    x = np.vstack([inputs, np.ones(inputs.shape[1])])
     one = (lambda s: s * (1 + s / np.hypot(1, s)) / 2)(first @ x)
     two = (lambda s: s * (1 + s / np.hypot(1, s)) / 2)(second @ np.vstack([x, one]))
     outputs, (low, width) = third @ np.vstack([two, x]), targets.astype(float)
@@ -98,11 +100,12 @@ def plain_log_masses(weights, shape, inputs, targets):
 def test_the_kernels_match_numpy_in_value_and_gradient(listed):
     rng, shape = np.random.default_rng(0), perceptron.Shape(2, 4, heads.OUTPUTS, listed)
     weights = rng.normal(0, 0.1, shape.size).astype(np.float32)
-    inputs, rows = rng.normal(size=(30, 2)).astype(np.float32), np.arange(30)
-    low = rng.integers(heads.OUTPUTS, size=30) if listed else rng.normal(size=30)
-    targets = np.array([low, rng.choice([0, 0.01, 1.5], 30)], np.float32)
-    values, slopes, outputs = perceptron._workspace(shape, 30)
-    perceptron._forward(weights, shape, inputs, rows, values, slopes, outputs)
+    inputs, rows = rng.normal(size=(2, WIDTH)).astype(np.float32), np.arange(WIDTH)
+    low = rng.integers(heads.OUTPUTS, size=WIDTH) if listed else rng.normal(size=WIDTH)
+    targets = np.array([low, rng.choice([0, 0.01, 1.5], WIDTH)], np.float32)
+    values, slopes, outputs = perceptron._workspace(shape)
+    forward = njit(lambda *arguments: perceptron._forward(*arguments))
+    forward(perceptron.layers(weights, shape), inputs, rows, values, slopes, outputs)
     np.testing.assert_allclose(
         perceptron.evaluate(weights, shape, inputs, rows), outputs, atol=1e-6
     )

@@ -56,8 +56,8 @@ def _information(copies: Ints, y: Ints, z: Ints, neighbours: int, digammas: Floa
     in_z, in_yz, in_xz, in_xyz = none.copy(), none.copy(), none.copy(), none.copy()
     for row in range(rows):
         _widen(none, none, row, in_z)
-        for column in z:
-            _widen(in_z, column, row, in_xz)
+        for k in range(len(z)):
+            _widen(in_z, z[k], row, in_xz)
             in_z, in_xz = in_xz, in_z
         _widen(in_z, y, row, in_yz)
         for copy in range(len(copies)):

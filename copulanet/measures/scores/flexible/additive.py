@@ -158,10 +158,10 @@ def _absorb(
     new, scale = directions[-1], np.float32(1 / sqrt(left[chosen]))
     for j in range(len(new)):
         new[j] = gram[chosen, j] * scale
-    for old in directions[:-1]:
-        overlap = old[chosen] * scale
+    for old in range(len(directions) - 1):
+        overlap = directions[old, chosen] * scale
         for j in range(len(new)):
-            new[j] -= overlap * old[j]
+            new[j] -= overlap * directions[old, j]
     coefficient = covariances[chosen] * scale
     for j in range(len(new)):
         left[j] -= new[j] * new[j]
