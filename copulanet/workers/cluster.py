@@ -49,12 +49,10 @@ class ClusterBackend:
     ) -> None:
         arrivals: SimpleQueue[Finished | Exception] = SimpleQueue()
         self._submit(step, tasks, arrivals)
-        try:
-            for _ in tasks:
-                self._received.append(finished := self._wait(arrivals))
-                receive(finished)
-        finally:
-            self.release_received()
+        self.release_received()  # Only now: a message holds back the next one for 10 ms.
+        for _ in tasks:
+            self._received.append(finished := self._wait(arrivals))
+            receive(finished)
 
     def release_received(self, _event: object = None) -> None:
         """Results are held only to fill the dashboard's bar, and not worth computing again."""
@@ -110,6 +108,7 @@ def cluster_backend(table: RankedTable, client: Client) -> Iterator[ClusterBacke
         try:
             yield backend
         finally:
+            backend.release_received()
             with suppress(Exception):  # No fault at the last step may cost the result.
                 client.unsubscribe_topic(delivery)
                 ask(client, client.unregister_scheduler_plugin, delivery, seconds=2)

@@ -59,7 +59,8 @@ class TableDelivery(SchedulerPlugin):
 
     def __init__(self, name: str, client: str, table: RankedTable) -> None:
         self.name, self.client = name, client
-        self.table = replace(table, names=tuple(map(str, table.names)))
+        self.empty = replace(table, names=tuple(map(str, table.names)), levels=table.levels[:, :0])
+        self.cells = table.levels.astype(np.min_scalar_type(-table.rows), copy=False).ravel()
 
     def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
         scheduler.log_event(self.name, f"Lost {worker}")
@@ -103,14 +104,14 @@ def _fetch(delivery: str) -> _Held:
     ask = get_client().run_on_scheduler
     for abandoned in set(_held) - set(ask(_plugin_names)):
         forget(abandoned)
-    empty, rows = pickle.loads(ask(_outline, delivery))
+    empty, cells = pickle.loads(ask(_outline, delivery))
     with TemporaryFile(dir=get_worker().local_directory) as file:
-        for start in range(0, empty.width * rows, _PIECE_CELLS):
-            file.write(ask(_piece, delivery, start))
+        for start in range(0, cells, _PIECE_CELLS):
+            file.write(ask(_piece, delivery, start).astype(empty.levels.dtype))
         file.flush()
         # A private map is writable. For a read-only array, numba would compile every kernel anew.
         pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    levels = np.frombuffer(pages, empty.levels.dtype).reshape(empty.width, rows)
+    levels = np.frombuffer(pages, empty.levels.dtype).reshape(empty.width, -1)
     return _Held(_MappedTable(empty.names, levels, empty.categorical, empty.seed), pages)
 
 
@@ -139,11 +140,9 @@ def _plugin_names(dask_scheduler: Scheduler) -> list[str]:
 
 
 def _outline(delivery: str, dask_scheduler: Any) -> bytes:
-    table = dask_scheduler.plugins[delivery].table
-    return pickle.dumps((replace(table, levels=table.levels[:, :0]), table.rows))
+    plugin = dask_scheduler.plugins[delivery]
+    return pickle.dumps((plugin.empty, len(plugin.cells)))
 
 
-def _piece(delivery: str, start: int, dask_scheduler: Any) -> bytes:
-    return (
-        dask_scheduler.plugins[delivery].table.levels.flat[start : start + _PIECE_CELLS].tobytes()
-    )
+def _piece(delivery: str, start: int, dask_scheduler: Any) -> Ints:
+    return dask_scheduler.plugins[delivery].cells[start : start + _PIECE_CELLS]

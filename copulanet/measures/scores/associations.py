@@ -4,13 +4,11 @@ import numpy as np
 
 from copulanet.arithmetic import add_cross_products
 from copulanet.arrays import Floats, Ints
-from copulanet.measures.memory import remembered
 from copulanet.measures.requests import unpadded
-from copulanet.measures.scores.flexible.features import Features, table_features
+from copulanet.measures.scores.flexible.features import LOW, table_features
 from copulanet.tables.ranks import RankedTable
 
 LISTED = 16
-_FEATURES = 3  # Of each column: enough for a slope, a bowl, a wave, and a change of spread.
 _BLOCK = 32
 
 
@@ -28,16 +26,16 @@ class Associations:
         return np.full(len(requests), 1e-4 + 4e-10 * table.width * table.rows)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
-        low = remembered(table, "low features", lambda: _low_features(table_features(table)))
+        low = table_features(table).low
         questions, rows = unpadded(requests), low.shape[2]
         answers = np.zeros((len(questions), 2, LISTED))
         for start in range(0, len(questions), _BLOCK):
             block = questions[start : start + _BLOCK]
             residuals = np.concatenate([_residuals(low, child, given) for child, *given in block])
-            sums = np.zeros((len(residuals), table.width * _FEATURES))
+            sums = np.zeros((len(residuals), table.width * LOW))
             add_cross_products(residuals, low.reshape(-1, rows), rows, False, sums)
-            squares = (sums**2).reshape(len(block), _FEATURES, -1).sum(axis=1)
-            strengths = np.sum([squares[:, k::_FEATURES] for k in range(_FEATURES)], axis=0)
+            squares = (sums**2).reshape(len(block), LOW, -1).sum(axis=1)
+            strengths = np.sum([squares[:, k::LOW] for k in range(LOW)], axis=0)
             for answer, question, strength in zip(answers[start:], block, strengths, strict=False):
                 strength[question] = 0
                 top = np.flatnonzero(strength >= np.sort(strength)[-LISTED:][0])
@@ -46,21 +44,13 @@ class Associations:
         return answers.reshape(len(questions), -1)
 
 
-def _low_features(features: Features) -> Floats:
-    low = np.zeros((len(features.starts) - 1, _FEATURES, features.values.shape[1]), np.float32)
-    for j, start in enumerate(features.starts[:-1]):
-        count = np.count_nonzero(features.orders[start : features.starts[j + 1]][:_FEATURES] >= 0)
-        low[j, :count] = features.values[start : start + count]
-    return low
-
-
 def _residuals(low: Floats, child: int, given: list[int]) -> Floats:
     if not given:
         return low[child]
     both = low[[*given, child]].reshape(-1, low.shape[2])
-    gram = np.zeros((len(both), len(both) - _FEATURES))
-    add_cross_products(both, both[:-_FEATURES], low.shape[2], False, gram)
-    ridge = 1e-4 * low.shape[2] * np.eye(len(both) - _FEATURES)
-    slopes = np.linalg.solve(gram[:-_FEATURES] + ridge, gram[-_FEATURES:].T).astype(np.float32)
-    residuals = low[child] - np.einsum("fk,fi->ki", slopes, both[:-_FEATURES])
+    gram = np.zeros((len(both), len(both) - LOW))
+    add_cross_products(both, both[:-LOW], low.shape[2], False, gram)
+    ridge = 1e-4 * low.shape[2] * np.eye(len(both) - LOW)
+    slopes = np.linalg.solve(gram[:-LOW] + ridge, gram[-LOW:].T).astype(np.float32)
+    residuals = low[child] - np.einsum("fk,fi->ki", slopes, both[:-LOW])
     return residuals / np.sqrt((residuals**2).mean(axis=1, keepdims=True) + np.float32(1e-9))

@@ -11,10 +11,9 @@ from copulanet.arithmetic import add_cross_products, mean
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import brief_kernel, kernel, subroutine
 from copulanet.measures.scores.flexible.catalogue import BEND_COST
-from copulanet.measures.scores.flexible.features import Features
+from copulanet.measures.scores.flexible.features import Features, copy_feature
 from copulanet.measures.scores.native import NativeFit
 
-GRAM_ROWS = 4000  # They only guide the search, and every process works them out for itself.
 _HIGHEST_ORDER = 5
 _MAX_TERMS = 40
 _DOUBT = 3  # Other terms may stand in for a parent, so it is tried without up to this many costs.
@@ -23,29 +22,35 @@ _DOUBT = 3  # Other terms may stand in for a parent, so it is tried without up t
 class Neighbourhood(NamedTuple):
     """The correlations among the low features of a child's candidates, and then of the child.
 
-    For each: its row of the table's `Features`, the position of its candidate, and its order.
+    For each: its number among the table's `Features`, the position of its candidate, and its order.
     """
 
     gram: Floats
-    rows: Ints
+    features: Ints
     owners: Ints
     orders: Ints
 
 
-def neighbourhood(features: Features, child: int, candidates: tuple[int, ...]) -> Neighbourhood:
+def neighbourhood(
+    features: Features, rows: int, child: int, candidates: tuple[int, ...]
+) -> Neighbourhood:
+    """On the first `rows` rows."""
     starts, columns = features.starts, np.array([*candidates, child])
     counts = starts[columns + 1] - starts[columns]
     owners = np.repeat(np.arange(len(columns)), counts)
-    rows = np.arange(len(owners)) + (starts[columns] + counts - np.cumsum(counts))[owners]
-    orders = features.orders[rows]
+    numbers = np.arange(len(owners)) + (starts[columns] + counts - np.cumsum(counts))[owners]
+    orders = features.orders[numbers]
     low = (orders >= 0) & (orders <= np.where(owners < len(candidates), _HIGHEST_ORDER, 0))
-    gram = _correlations(features.values[rows[low], :GRAM_ROWS])
-    return Neighbourhood(gram, rows[low], owners[low], orders[low])
+    gram = _correlations(features, numbers[low], rows)
+    return Neighbourhood(gram, numbers[low], owners[low], orders[low])
 
 
 @kernel
-def _correlations(values: Floats) -> Floats:
-    (size, rows), means = values.shape, np.empty(len(values))
+def _correlations(features: Features, numbers: Ints, rows: int) -> Floats:
+    size = len(numbers)
+    values, means = np.empty((size, rows), np.float32), np.empty(size)
+    for a in range(size):
+        copy_feature(features, numbers[a], values[a])
     sums, scales = np.zeros((size, size)), np.empty(size)
     add_cross_products(values, values, rows, True, sums)
     gram = np.empty((size, size), np.float32)

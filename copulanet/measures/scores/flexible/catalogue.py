@@ -7,7 +7,7 @@ import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import subroutine
-from copulanet.measures.scores.flexible.features import GAP_ORDER, Features
+from copulanet.measures.scores.flexible.features import GAP_ORDER, Features, copy_feature
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response
 from copulanet.measures.scores.flexible.terms import Regression, new_regression
 
@@ -45,10 +45,12 @@ def new_workspace(features: Features, parents: Ints, response: Response) -> Work
             values[row, i] = 0
     for k in range(TRANSFORM_TERMS):
         _gather(response.basis[k], rows, values[BASIS + k])
-    row = PARENTS
+    row, whole = PARENTS, np.empty(features.levels.shape[1], np.float32)
     for position, parent in enumerate(parents):
         for feature in range(features.starts[parent], features.starts[parent + 1]):
-            _gather(features.values[feature], rows, values[row])
+            copy_feature(features, feature, whole if len(rows) < len(whole) else values[row])
+            if len(rows) < len(whole):
+                _gather(whole, rows, values[row])
             orders[row], owners[row], row = features.orders[feature], position, row + 1
     return Workspace(values, orders, owners)
 

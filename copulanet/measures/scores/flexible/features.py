@@ -8,27 +8,43 @@ from numpy.polynomial.legendre import legvander
 from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import kernel
+from copulanet.compiled import kernel, subroutine
 from copulanet.measures.memory import remembered
-from copulanet.tables.ranks import RankedTable
+from copulanet.tables.ranks import GAP, RankedTable
 
 DEGREE = 9
 MAX_CATEGORIES = 24
 GAP_ORDER = -1  # Marks the feature that says whether the cell is empty.
 
+LOW = 3  # Features that are enough for a slope, a bowl, a wave, and a change of spread.
+HIGHEST_KEPT = 3  # The order up to which features are kept for each row.
+
 _DOMINANT_SHARE = 0.05
 
 
 class Features(NamedTuple):
-    """Every column's features, one to a row. Those of column j are `starts[j]` to `starts[j + 1]`.
+    """Every column's features. Those of column j are numbered `starts[j]` to `starts[j + 1]`.
 
     Each has mean 0 and variance 1. Its order is 0 for the normal score itself or a contrast of
     categories, and higher the more it bends.
+
+    A feature that is often used is row `places[feature]` of `values`, whose first rows are the
+    `LOW` lowest features of each column. Any other has the place -1, and is looked up.
     """
 
     values: Floats
+    places: Ints
     orders: Ints
     starts: Ints
+    columns: Ints
+    levels: Ints
+    by_level: Floats
+    offsets: Ints
+
+    @property
+    def low(self) -> Floats:
+        """For each column, its `LOW` lowest features. Those that it lacks are zero."""
+        return self.values[: LOW * len(self.levels)].reshape(len(self.levels), LOW, -1)
 
 
 def table_features(table: RankedTable) -> Features:
@@ -36,19 +52,50 @@ def table_features(table: RankedTable) -> Features:
 
 
 def _features(table: RankedTable) -> Features:
-    kinds = [_level_features(table, j) for j in range(table.width)]
-    starts = np.cumsum([0, *(len(orders) for _, orders in kinds)])
-    values = np.empty((starts[-1], table.rows), np.float32)
-    for j, (by_level, _) in enumerate(kinds):
-        _look_up(by_level, table.levels[j], values[starts[j] : starts[j + 1]])
-    return Features(values, np.concatenate([orders for _, orders in kinds]), starts)
+    tables, kinds = zip(*(_level_features(table, j) for j in range(table.width)), strict=True)
+    orders, starts = np.concatenate(kinds), np.cumsum([0, *map(len, kinds)])
+    columns = np.repeat(np.arange(table.width), np.diff(starts))
+    ranks = np.arange(len(orders)) - starts[columns]
+    places = np.where((ranks < LOW) & (orders >= 0), LOW * columns + ranks, -1)
+    others = np.flatnonzero((places < 0) & (orders >= 0) & (orders <= HIGHEST_KEPT))
+    places[others] = LOW * table.width + np.arange(len(others))
+    values = np.zeros((LOW * table.width + len(others), table.rows), np.float32)
+    levels, offsets = table.levels.astype(np.int32, copy=False), np.zeros_like(places)
+    rest, found, size = [np.zeros(0, np.float32)], dict[int, Ints](), 0
+    for j, by_level in enumerate(tables):
+        own = slice(starts[j], starts[j + 1])
+        _keep(by_level, levels[j], places[own], values)
+        if id(by_level) not in found:  # Columns without ties share theirs.
+            rest.append(by_level[missing := places[own] < 0].ravel())
+            found[id(by_level)] = size + by_level.shape[1] * (np.cumsum(missing) - 1)
+            size += len(rest[-1])
+        offsets[own] = found[id(by_level)]
+    return Features(values, places, orders, starts, columns, levels, np.concatenate(rest), offsets)
 
 
 @kernel
-def _look_up(by_level: Floats, levels: Ints, values: Floats) -> None:
-    for k in range(len(values)):
-        for i, level in enumerate(levels):
-            values[k, i] = by_level[k, level]
+def _keep(by_level: Floats, levels: Ints, places: Ints, values: Floats) -> None:
+    for k in range(len(places)):
+        if places[k] >= 0:
+            _look_up(by_level[k], levels, values[places[k]])
+
+
+@subroutine
+def copy_feature(features: Features, feature: int, target: Floats) -> None:
+    """Fill `target` with a feature's values in the first rows."""
+    if features.places[feature] < 0:
+        by_level = features.by_level[features.offsets[feature] :]
+        _look_up(by_level, features.levels[features.columns[feature]], target)
+    else:
+        source = features.values[features.places[feature]]
+        for i in range(len(target)):
+            target[i] = source[i]
+
+
+@subroutine
+def _look_up(by_level: Floats, levels: Ints, target: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = by_level[np.uint32(levels[i] - GAP)]
 
 
 def rank_scores(rows: int) -> Floats:
@@ -74,12 +121,12 @@ def commonest_categories(counts: Ints) -> Ints:
 
 
 def _level_features(table: RankedTable, variable: int) -> tuple[Floats, Ints]:
-    """Each feature's value at each level, and then at a gap; and each feature's order."""
+    """Each feature's value at a gap, and then at each level; and each feature's order."""
     if table.tie_free[variable]:
         return _tie_free_features(table.rows)
     counts = table.counts(variable)
     if len(counts) < 2:  # It varied only in rows that were left out.
-        return np.zeros((1, 1), np.float32), np.zeros(1, dtype=int)
+        return np.zeros((1, 2), np.float32), np.zeros(1, dtype=int)
     if table.categorical[variable]:
         raw = 1.0 * (np.arange(len(counts)) == commonest_categories(counts)[:-1, None])
         orders = np.zeros(len(raw), dtype=int)
@@ -121,4 +168,5 @@ def _orthonormal(raw: Floats, orders: Ints, counts: Ints, gaps: int) -> tuple[Fl
     if gaps:
         basis.append((1 - filled - shares[-1]) / np.sqrt(shares[-1] * (1 - shares[-1])))
         kept.append(GAP_ORDER)
-    return np.array(basis[1:], np.float32).reshape(-1, len(shares)), np.array(kept, dtype=int)
+    by_level = np.array(basis[1:], np.float32).reshape(-1, len(shares))
+    return np.roll(by_level, 1, axis=1), np.array(kept, dtype=int)

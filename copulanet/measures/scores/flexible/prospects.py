@@ -10,7 +10,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
 from copulanet.measures.scores.flexible.additive import Neighbourhood
 from copulanet.measures.scores.flexible.catalogue import BEND_COST, new_workspace
-from copulanet.measures.scores.flexible.features import Features
+from copulanet.measures.scores.flexible.features import HIGHEST_KEPT, LOW, Features
 from copulanet.measures.scores.flexible.fit import fit_response
 from copulanet.measures.scores.flexible.responses import Response
 
@@ -45,7 +45,7 @@ def score_response(
     for i, row in enumerate(response.rows):
         scores[0, row], scores[1, row] = fit.mean_scores[i], fit.spread_scores[i]
     for k in range(2, len(scores)):
-        z, source = features.values[features.starts[partners[k // 2 - 1]]], scores[k % 2]
+        z, source = features.values[LOW * partners[k // 2 - 1]], scores[k % 2]
         for i in range(len(z)):
             scores[k, i] = source[i] * z[i]
     sizes = np.empty(len(scores))
@@ -54,9 +54,9 @@ def score_response(
 
     for j, owner in enumerate(local.owners):
         order = local.orders[j]
-        if owner == len(candidates) or mask >> owner & 1 or order > 3:
+        if owner == len(candidates) or mask >> owner & 1 or order > HIGHEST_KEPT:
             continue
-        feature = features.values[local.rows[j]]
+        feature = features.values[features.places[local.features[j]]]
         for k in range(len(scores) if order == 0 else 2 if order == 1 else 1):
             share = max(left[j], 1e-3) if k == 0 else max(left[j], 0.3)
             cost = price + BEND_COST * (order > 0 or k > 0)

@@ -23,6 +23,9 @@ from copulanet.tables.ranks import RankedTable
 
 # The additive score misses so much that it would patch it with arcs. It counts no more rows.
 _SKETCH_ROWS = 2000
+# Rows in a Gram matrix, which every process works out for itself. The sketch is read from it, and
+# the flexible score only takes hints.
+_GRAM_ROWS, _HINT_ROWS = 4000, 1000
 _DOUBT = 10  # A parent is tried without if its terms add less than this many times an arc's cost.
 _RESPONSE_MEMORY = 64 * 2**20  # Bytes.
 _NEIGHBOURHOODS_KEPT = 6000  # At about 50 kB each.
@@ -42,13 +45,13 @@ def prices(table: RankedTable) -> tuple[float, float]:
 class FlexibleScore:
     """m times the information between a child and its parents, less a price for each part used."""
 
-    identity = "flexible 2"
+    identity = "flexible 3"
 
     def seconds(self, table: RankedTable) -> float:
         return 5e-5 + 2e-7 * table.rows
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
-        features, local = table_features(table), _neighbourhoods(table, candidates)
+        features, local = table_features(table), _neighbourhoods(table, _HINT_ROWS, candidates)
         (price, arc_cost), lists = prices(table), [np.array(each, int) for each in candidates]
         rows, twin = table.rows, replace(table)  # What a table remembers must not hold it.
 
@@ -88,11 +91,14 @@ class AdditiveScore:
         return 2e-5
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
-        local, rows = _neighbourhoods(table, candidates), min(table.rows, _SKETCH_ROWS)
+        local, rows = _neighbourhoods(table, _GRAM_ROWS, candidates), min(table.rows, _SKETCH_ROWS)
         return native_additive(local, len(candidates), rows, *prices(table))
 
 
-def _neighbourhoods(table: RankedTable, candidates: Candidates) -> Callable[[int], Neighbourhood]:
-    build = partial(neighbourhood, table_features(table))
-    kept = remembered(table, "neighbourhoods", lambda: lru_cache(_NEIGHBOURHOODS_KEPT)(build))
+def _neighbourhoods(
+    table: RankedTable, rows: int, candidates: Candidates
+) -> Callable[[int], Neighbourhood]:
+    rows = min(rows, table.rows)
+    build = partial(neighbourhood, table_features(table), rows)
+    kept = remembered(table, "neighbourhoods", lambda: lru_cache(_NEIGHBOURHOODS_KEPT)(build), rows)
     return lambda child: kept(child, candidates[child])
