@@ -6,7 +6,6 @@ The table is by Cortez et al. (2009), in the UCI repository. The figures need th
 """
 
 import argparse
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -26,30 +25,6 @@ def draw_curves(curves: pd.DataFrame, chosen: float) -> Figure:
     for axes, label in (likelihood, "held-out log density of a row"), (arcs, "arcs"):
         axes.axvline(chosen, color="grey", linestyle=":")
         axes.set(xlabel="alpha, in nats", ylabel=label)
-    return figure
-
-
-def draw_pairs(real: pd.DataFrame, sampled: pd.DataFrame) -> Figure:
-    """Real rows below the diagonal, and sampled ones above it."""
-    width, rng = real.shape[1], np.random.default_rng(0)
-    figure = Figure((1.6 * width + 1, 1.6 * width + 1), layout="constrained")
-    grid = figure.subplots(width, width, squeeze=False)
-    for j, name in enumerate(real):
-        bins = np.histogram_bin_edges(real[name], 30)
-        for rows, colour, label in (real, "C0", "real"), (sampled, "C1", "sampled"):
-            grid[j, j].hist(rows[name], bins, histtype="step", color=colour, label=label)
-        grid[-1, j].set_xlabel(name, fontsize=8, parse_math=False)
-        grid[j, 0].set_ylabel(name, fontsize=8, parse_math=False)
-    for rows, colour, flip in (real, "C0", -1), (sampled, "C1", 1):
-        shaken = rows.assign(**{TARGET: rows[TARGET] + rng.uniform(-0.3, 0.3, len(rows))})
-        for pair in combinations(range(width), 2):
-            y, x = real.columns[list(pair[::flip])]
-            axes = grid[pair[::flip]]
-            axes.scatter(shaken[x], shaken[y], 2, colour, alpha=0.3, linewidths=0)
-            axes.update_datalim([real[[x, y]].min(), real[[x, y]].max()])
-    for axes in grid.flat:
-        axes.set(xticks=[], yticks=[])
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 
 
@@ -84,8 +59,9 @@ def study(path: Path, folder: Path) -> None:
     model, shown = cn.CopulaBayesianNetwork(learner).fit(wine), [*blanket, TARGET]
     folder.mkdir(parents=True, exist_ok=True)
     draw_curves(choice.curves, choice.alpha).savefig(folder / "alpha.png")
-    draw_pairs(wine[shown], model.sample(len(wine))[shown]).savefig(folder / "pairs.png")
-    print(f"Wrote alpha.png and pairs.png in {folder}")
+    cn.plot_samples(wine, model, shown).savefig(folder / "pairs.png")
+    cn.plot_graph(learner).figure.savefig(folder / "graph.png")
+    print(f"Wrote alpha.png, pairs.png and graph.png in {folder}")
 
 
 if __name__ == "__main__":

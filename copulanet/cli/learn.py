@@ -14,6 +14,7 @@ from copulanet.cli.options import (
     Seed,
     with_option_groups,
 )
+from copulanet.cli.reporting import Reporting
 from copulanet.cli.running import Running
 
 
@@ -31,13 +32,14 @@ def learn(
     ] = 0,
     seed: Seed = 0,
     reading: Reading,
+    reporting: Reporting,
     cache: CacheFolder = None,
     running: Running,
 ) -> None:
     """Learn a causal graph from a table.
 
-    Writes edges.csv, dag.csv and run.json; miic and pc also write separating_sets.csv. The same
-    command resumes a run.
+    Writes edges.csv, dag.csv, run.json and report.html; miic and pc also write
+    separating_sets.csv. The same command resumes a run.
     """
     from copulanet.cli.display import summary
     from copulanet.cli.outputs import write_outputs
@@ -64,5 +66,6 @@ def learn(
         )
     options = {"data": data, **learner.record(), "bootstrap": bootstrap, "target": target}
     options |= {"seed": seed, **asdict(reading), "cache": cache, **asdict(running)}
-    written = write_outputs(graph, options, target, output)
+    page = reporting.page(graph, data, table.frame, options, target)
+    written = write_outputs(graph, options | asdict(reporting), target, page, output)
     echo(summary(graph, target, written))

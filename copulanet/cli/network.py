@@ -15,6 +15,7 @@ from copulanet.cli.options import (
     flag,
     with_option_groups,
 )
+from copulanet.cli.reporting import Reporting
 from copulanet.cli.running import Running
 
 _METHODS = (
@@ -108,12 +109,13 @@ def network(
     settings: Settings,
     seed: Seed = 0,
     reading: MatrixReading,
+    reporting: Reporting,
     cache: CacheFolder = None,
     running: Running,
 ) -> None:
     """Rank the links of a gene network, or of any undirected network. They are not causal.
 
-    Writes ranking.csv, edges.csv and run.json. The same command resumes a run.
+    Writes ranking.csv, edges.csv, run.json and report.html. The same command resumes a run.
     """
     from copulanet.cli.network_outputs import shortened, summary, write_outputs
     from copulanet.pipeline.network.inference import check, infer
@@ -134,4 +136,7 @@ def network(
         )
     options = {"data": data, "method": method, **asdict(chosen), "regulators": regulators}
     options |= {"max_links": max_links, "seed": seed, **asdict(reading), "cache": cache}
-    echo(summary(found, write_outputs(found, options | asdict(running), output)))
+    options |= asdict(running)
+    settled = options | {name: f"{value:.4g}" for name, value in found.chosen.items()}
+    page = reporting.page(found, data, expression.screened.frame, settled, settings.target)
+    echo(summary(found, write_outputs(found, options | asdict(reporting), page, output)))

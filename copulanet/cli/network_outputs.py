@@ -14,13 +14,15 @@ MOST_NOTES = 12
 LONGEST_NOTE = 400
 
 
-def write_outputs(network: Network, options: dict[str, object], folder: Path) -> list[Path]:
+def write_outputs(
+    network: Network, options: dict[str, object], page: str | None, folder: Path
+) -> list[Path]:
     facts = {
         name: value for name, value in vars(network).items() if name not in ("ranking", "edges")
     }
     record = {"version": __version__, "options": options, **facts}
     return write_results(
-        {"ranking.csv": network.ranking, "edges.csv": network.edges}, record, folder
+        {"ranking.csv": network.ranking, "edges.csv": network.edges}, record, page, folder
     )
 
 

@@ -12,27 +12,36 @@ from copulanet.tables.writing import replacing, write_csv
 
 
 def write_outputs(
-    graph: LearnedGraph, options: dict[str, object], target: str | None, folder: Path
+    graph: LearnedGraph,
+    options: dict[str, object],
+    target: str | None,
+    page: str | None,
+    folder: Path,
 ) -> list[Path]:
     tables = {"edges.csv": graph.edges, "dag.csv": graph.edges[["source", "target"]]}
     if graph.outcome.skeleton:
         tables["separating_sets.csv"] = _separating_sets(graph)
-    written = write_results(tables, _record(graph, options, target), folder)
+    written = write_results(tables, _record(graph, options, target), page, folder)
     if not graph.outcome.skeleton:  # An earlier run's would contradict this graph.
         (folder / "separating_sets.csv").unlink(missing_ok=True)
     return written
 
 
 def write_results(
-    tables: dict[str, pd.DataFrame], record: dict[str, object], folder: Path
+    tables: dict[str, pd.DataFrame], record: dict[str, object], page: str | None, folder: Path
 ) -> list[Path]:
-    """Write each table and run.json, or if one fails, leave an earlier run's as they were."""
-    text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
+    """Write each table, run.json and the report, or if one fails, leave an earlier run's alone."""
+    texts = {"run.json": json.dumps(record, indent=2, ensure_ascii=False, default=str)}
+    if page is not None:
+        texts["report.html"] = page
     with ExitStack() as drafts:
-        drafts.enter_context(replacing(folder / "run.json")).write_text(text + "\n", "utf-8")
         for name, table in tables.items():
             write_csv(table, drafts.enter_context(replacing(folder / name)))
-    return [folder / name for name in [*tables, "run.json"]]
+        for name, text in texts.items():
+            drafts.enter_context(replacing(folder / name)).write_text(text + "\n", "utf-8")
+    if page is None:  # An earlier run's would contradict these results.
+        (folder / "report.html").unlink(missing_ok=True)
+    return [folder / name for name in [*tables, *texts]]
 
 
 def _separating_sets(graph: LearnedGraph) -> pd.DataFrame:

@@ -1,15 +1,15 @@
 """What the structure learners have in common."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Hashable
 from os import PathLike
 from typing import TYPE_CHECKING, Self
 
 import networkx as nx
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from copulanet.estimators.display import GraphEstimator
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.stages import Method
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-class StructureLearner(BaseEstimator, ABC):
+class StructureLearner(GraphEstimator):
     """A scikit-learn estimator that learns a graph. Every learner has what is listed here.
 
     Parameters
@@ -113,6 +113,11 @@ class StructureLearner(BaseEstimator, ABC):
         """The parents, children and children's other parents of a variable in `dag_`."""
         check_is_fitted(self)
         return self.result_.markov_blanket(variable)
+
+    def _graph(self) -> nx.DiGraph:
+        from copulanet.report.drawing import graph_of
+
+        return graph_of(self.edges_, self.result_.variables)
 
     def __sklearn_clone__(self) -> Self:
         # The default deep-copies each parameter, and a client cannot be copied.

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 import networkx as nx
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, DensityMixin, clone
+from sklearn.base import DensityMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from copulanet.arrays import Floats
 from copulanet.errors import AnswerWarning, InputError
 from copulanet.estimators.base import StructureLearner
+from copulanet.estimators.display import GraphEstimator
 from copulanet.estimators.learners import OrderSearch
 from copulanet.model.network import Network
 from copulanet.model.rows import QUANTILES, Rows
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
+class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
     """A graph, a marginal for each column, and a local law for each child given its parents.
 
     What an answer leaves in doubt is said in an `AnswerWarning`.
@@ -150,6 +151,9 @@ class CopulaBayesianNetwork(DensityMixin, BaseEstimator):
     def _network(self) -> Network:
         check_is_fitted(self)
         return self.network_
+
+    def _graph(self) -> nx.DiGraph:
+        return self.dag_
 
     def _adopt(self, network: Network) -> Self:
         self.network_, self.dag_, self.notes_ = network, network.dag, list(network.notes)

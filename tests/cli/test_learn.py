@@ -1,5 +1,7 @@
+import html
 import json
 import re
+import shlex
 import socket
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from distributed import LocalCluster
 from copulanet import __version__, read_edges, simulate
 from copulanet.workers import clients
 from tests.oracles import class_arcs
+from tests.report.cases import embedded
 
 DAG = nx.DiGraph(["ac", "bc", "cd", "ef"])
 
@@ -54,6 +57,34 @@ def test_the_same_command_computes_nothing_and_writes_the_same_files(learn):
     learn()
     assert record()["computed"] == 0
     assert {path: path.read_bytes() for path in Path("out").glob("*.csv")} == first
+
+
+def test_the_report_shows_the_result_and_its_command_makes_it_again(learn, command):
+    assert "report.html" in learn("--target", "a", "--missing", "it's <none>")[1]
+    page = Path("out/report.html").read_text("utf-8")
+    data = embedded(page)
+    edges = pd.DataFrame(data["edges"])
+    edges[["source", "target"]] = edges[["source", "target"]].map(data["names"].__getitem__)
+    pd.testing.assert_frame_equal(edges, pd.read_csv("out/edges.csv"))
+    assert data["names"][data["target"]] == "a"
+    assert record()["notes"][0] in html.unescape(page)
+
+    Path("out").rename("first")
+    command(*shlex.split(html.unescape(re.search('id="command">(.*)</pre>', page)[1]))[1:])
+    assert Path("out/report.html").read_text("utf-8") == page
+
+
+def test_the_rows_or_the_whole_report_can_be_left_out(learn):
+    learn("--report-rows", 0)
+    assert not any(embedded(Path("out/report.html").read_text("utf-8"))["columns"])
+    assert "report.html" not in learn("--no-report")[1]
+    assert not Path("out/report.html").exists()
+
+
+def test_if_the_report_cannot_be_written_nothing_else_is(learn):
+    Path("out/report.html").mkdir(parents=True)
+    assert learn()[0] == 2
+    assert {path.name for path in Path("out").iterdir()} == {"report.html", "cache.zarr"}
 
 
 def test_a_damaged_cache_is_reported_on_the_terminal_and_in_the_record(learn):
@@ -116,6 +147,8 @@ def test_a_scheduler_that_is_not_running_is_a_mistake(learn, monkeypatch):
         ("--method mic", 'Did you mean "miic"'),
         ("--knowledge absent.toml", "no file absent.toml"),
         ("--knowledge data.csv", "line 1"),
+        ("--report-rows -1", "--report-rows"),
+        ("--report-rows 0 --no-report", "Leave one out"),
         ("--cache data.csv", "is a file"),
     ],
 )

@@ -9,6 +9,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import copulanet as cn
 from copulanet.simulation.genes import expression, regulatory_network
+from tests.report.cases import embedded
 
 
 @pytest.fixture
@@ -35,6 +36,15 @@ def test_the_command_writes_what_the_function_returns(command, genes):
     assert (record["options"]["method"], record["cached"]) == ("bayes", 0)
     command("network", "genes.csv", "-o", "out", "--regulators", "factors.txt", "--threshold", 0.9)
     assert json.loads(Path("out/run.json").read_text())["computed"] == 0
+
+
+def test_the_report_shows_the_edges_and_says_that_they_are_not_causal(command, genes):
+    command("network", "genes.csv", "-o", "out", "--method", "relevance")
+    data = embedded(Path("out/report.html").read_text("utf-8"))
+    weights = pd.read_csv("out/edges.csv")["weight"].tolist()
+    assert weights
+    assert [edge["strength"] for edge in data["edges"]] == pytest.approx(weights)
+    assert (data["causal"], set(data["names"])) == (False, set(genes))
 
 
 def test_genes_in_rows_are_pointed_out_and_read_on_request(command, genes):

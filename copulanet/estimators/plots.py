@@ -1,0 +1,93 @@
+"""Plots in Matplotlib, which the extra `plot` installs."""
+
+from collections.abc import Hashable, Iterable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from copulanet.errors import InputError, unknown_name
+from copulanet.estimators.display import GraphEstimator
+from copulanet.estimators.model import CopulaBayesianNetwork
+from copulanet.tables.columns import Data, as_frame
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_COLUMNS = 16
+MOST_DRAWS = 10_000
+
+
+def plot_graph(graph: GraphEstimator | nx.Graph, ax: "Axes | None" = None) -> "Axes":
+    """Draw a fitted learner's or model's graph, or a networkx graph, as the report does.
+
+    An edge that runs both ways is undirected, and dashed. Without `ax`, a figure is made to fit.
+    """
+    _require_matplotlib()
+    from copulanet.report.drawing import draw
+    from copulanet.report.figures import paint_graph
+
+    if isinstance(graph, GraphEstimator):
+        check_is_fitted(graph)
+        graph = graph._graph()
+    elif not isinstance(graph, nx.Graph):
+        raise InputError("plot_graph takes a fitted learner or model, or a networkx graph.")
+    return paint_graph(draw(nx.DiGraph(graph)), ax)
+
+
+def plot_copula(
+    data: Data, x: Hashable, y: Hashable, degree: int | None = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw the ranks of two columns over the density of their Bernstein copula.
+
+    Independent columns have a density of 1 throughout. `degree` is by default the MISE rule's.
+    """
+    _require_matplotlib()
+    from copulanet.report.figures import paint_copula
+
+    if x == y:
+        raise InputError(f'A copula joins two columns, and both are "{x}". Name another.')
+    frame = as_frame(data)
+    return paint_copula(frame[_known([x, y], frame)], degree, ax)
+
+
+def plot_samples(
+    real: Data, sampled: Data | CopulaBayesianNetwork, columns: Iterable[Hashable] | None = None
+) -> "Figure":
+    """Draw each pair of columns: real rows below the diagonal, sampled ones above, margins on it.
+
+    `sampled` is a table, or a fitted model to draw one from. By default, all the columns that
+    both tables fill are shown.
+    """
+    _require_matplotlib()
+    from copulanet.report.figures import paint_samples
+
+    real = as_frame(real)
+    if isinstance(sampled, CopulaBayesianNetwork):
+        sampled = sampled.sample(min(len(real), MOST_DRAWS))
+    sampled = as_frame(sampled)
+    if columns is None:
+        columns = [name for name, cells in sampled.items() if name in real and cells.count()]
+    names = _known(_known([columns] if isinstance(columns, str) else columns, real), sampled)
+    if not 1 <= len(names) <= MOST_COLUMNS:
+        raise InputError(
+            f"From 1 to {MOST_COLUMNS} columns of both tables can be plotted, not {len(names):,}. "
+            "Choose them with columns=[...]."
+        )
+    return paint_samples(real, sampled, names)
+
+
+def _known(names: Iterable[Hashable], frame: pd.DataFrame) -> list[Hashable]:
+    names = list(names)
+    for name in names:
+        if name not in frame:
+            raise unknown_name("column", name, frame.columns)
+    return names
+
+
+def _require_matplotlib() -> None:
+    if find_spec("matplotlib") is None:
+        raise InputError("Plots need Matplotlib. Run: pip install 'copulanet[plot]'")

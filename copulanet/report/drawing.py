@@ -1,0 +1,184 @@
+"""The drawing of a partially directed graph, as shapes that any medium can paint."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf, isfinite, sqrt
+from numbers import Real
+
+import networkx as nx
+import pandas as pd
+
+from copulanet.report.layers import HEAD, Layers, Route, lay_out
+from copulanet.report.pieces import cut, outward, pack
+from copulanet.report.text import label, text_width
+
+COLOURS = {
+    "text": "#1c2430",
+    "box": "#f3f6fa",
+    "border": "#9aa7b8",
+    "directed": "#46566c",
+    "undirected": "#b8620a",
+}
+DASHES = 6, 4
+BOX_HEIGHT, CORNER = 28, 7
+MOST_ROUTED = 200  # Of a piece's edges. Weaker ones are drawn straight, and move no box.
+WIDEST_LAYER = 2000  # In pixels. Past it layers become columns, where names stack closer.
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Box:
+    name: Hashable
+    label: str
+    centre: complex
+    size: complex
+
+    @property
+    def corner(self) -> complex:
+        return self.centre - self.size / 2
+
+
+@dataclass(frozen=True)
+class Line:
+    """An edge between two boxes. If `loose`, it was not routed, and may pass behind others."""
+
+    source: int
+    target: int
+    route: Route
+    loose: bool
+    width: float
+    opacity: float
+
+    @property
+    def kind(self) -> str:
+        return "undirected" if self.route.tip is None else "directed"
+
+    @property
+    def head(self) -> tuple[complex, ...]:
+        """The corners of the arrowhead, if there is one."""
+        tip, base = self.route.tip, self.route.curve[-1]
+        if tip is None:
+            return ()
+        across = 1j * (tip - base) / (abs(tip - base) or 1) * (3 + self.width / 2)
+        return tip, base + across, base - across
+
+
+@dataclass(frozen=True)
+class Drawing:
+    size: complex
+    boxes: tuple[Box, ...]
+    lines: tuple[Line, ...]
+
+
+def graph_of(edges: pd.DataFrame, nodes: Sequence[Hashable]) -> nx.DiGraph:
+    """The graph of a table like edges.csv, with its other columns as attributes of the arcs."""
+    graph = nx.empty_graph(nodes, create_using=nx.DiGraph)
+    for row in edges.to_dict("records"):
+        graph.add_edges_from([(row["source"], row["target"], row)])
+        if row["kind"] == "undirected":
+            graph.add_edges_from([(row["target"], row["source"], row)])
+    return graph
+
+
+def draw(graph: nx.DiGraph) -> Drawing:
+    """Lay out a graph in which an undirected edge runs both ways.
+
+    An edge's width shows its attribute `strength`, and its opacity its `confidence`. The drawing
+    does not depend on the order in which nodes and edges were added.
+    """
+    names = sorted(graph, key=str)
+    numbered = nx.relabel_nodes(graph, {name: j for j, name in enumerate(names)})
+    labels = [label(name) for name in names]
+    sizes = [complex(max(round(text_width(text)) + 18, 36), BOX_HEIGHT) for text in labels]
+    skeleton = nx.empty_graph(len(names))
+    skeleton.add_edges_from(sorted(numbered.edges))
+    edges = _edges(numbered, skeleton)
+    whole = _arrange(skeleton, edges, sizes)
+    boxes = tuple(Box(name, labels[j], whole.centres[j], sizes[j]) for j, name in enumerate(names))
+    return Drawing(whole.size, boxes, tuple(_lines(numbered, edges, boxes, whole.routes)))
+
+
+def _edges(graph: nx.DiGraph, skeleton: nx.Graph) -> dict[Pair, bool]:
+    """Each edge once, strongest first, and whether it is an arrow.
+
+    An undirected one runs away from the hubs, but so that it closes no cycle with the arrows.
+    """
+    arrows = nx.empty_graph(skeleton, create_using=nx.DiGraph)
+    arrows.add_edges_from((a, b) for a, b in graph.edges if a == b or not graph.has_edge(b, a))
+    distance = {node: k for k, node in enumerate(outward(skeleton))}
+    groups = nx.condensation(arrows)
+    members = {group: sorted(nodes) for group, nodes in groups.nodes(data="members")}
+    order = nx.lexicographical_topological_sort(groups, lambda group: distance[members[group][0]])
+    place = {node: k for k, node in enumerate(node for group in order for node in members[group])}
+    edges = [(a, b) for a, b in graph.edges if arrows.has_edge(a, b)]
+    edges += [(a, b) for a, b in graph.edges if graph.has_edge(b, a) and place[a] < place[b]]
+    edges.sort(key=lambda edge: (-_attribute(graph, edge, "strength", 0), edge))
+    return {edge: arrows.has_edge(*edge) for edge in edges}
+
+
+def _arrange(skeleton: nx.Graph, edges: dict[Pair, bool], sizes: list[complex]) -> Layers:
+    """Lay out each piece by itself, and put them all on one sheet."""
+    loners = list(nx.isolates(skeleton))
+    pieces = [piece for piece in cut(skeleton) if skeleton.degree(piece[0])]
+    home = {node: k for k, piece in enumerate(pieces) for node in piece}
+    inside: list[list[Pair]] = [[] for _ in pieces]
+    for a, b in edges:
+        if home[a] == home[b]:
+            inside[home[a]].append((a, b))
+    sideways = any(_widest_layer(own, sizes) > WIDEST_LAYER for own in inside)
+    layouts = [
+        lay_out(
+            {node: sizes[node] for node in piece},
+            {edge: edges[edge] for edge in sorted(own[:MOST_ROUTED])},
+            sideways,
+        )
+        for piece, own in zip(pieces, inside, strict=True)
+    ]
+    corners, size = pack([each.size for each in layouts], [sizes[node] for node in loners])
+    layouts += [Layers(sizes[node], {node: sizes[node] / 2}, {}) for node in loners]
+    placed = list(zip(layouts, corners, strict=True))
+    return Layers(
+        size,
+        {node: at + corner for each, corner in placed for node, at in each.centres.items()},
+        {edge: way.moved(corner) for each, corner in placed for edge, way in each.routes.items()},
+    )
+
+
+def _widest_layer(edges: list[Pair], sizes: list[complex]) -> float:
+    """An estimate, from layers by the distance to the nodes that have no parent."""
+    piece = nx.DiGraph(edges)
+    layers = nx.bfs_layers(piece, [node for node, parents in piece.in_degree if not parents])
+    return max((sum(sizes[node].real + 18 for node in layer) for layer in layers), default=0)
+
+
+def _lines(
+    graph: nx.DiGraph, edges: dict[Pair, bool], boxes: tuple[Box, ...], routes: Mapping[Pair, Route]
+) -> Iterator[Line]:
+    strengths = {edge: _attribute(graph, edge, "strength", 0) for edge in edges}
+    strongest = max(strengths.values(), default=0)
+    for (a, b), directed in edges.items():
+        loose = (a, b) not in routes
+        route = _straight(boxes[a], boxes[b], directed) if loose else routes[a, b]
+        width = 1 + 3 * sqrt(strengths[a, b] / strongest) if strongest else 1.5
+        opacity = 0.25 + 0.75 * min(_attribute(graph, (a, b), "confidence", 1), 1)
+        yield Line(a, b, route, loose, width, opacity * (0.3 if loose else 1))
+
+
+def _attribute(graph: nx.DiGraph, edge: Pair, name: str, default: float) -> float:
+    value = graph.edges[edge].get(name)
+    return max(float(value), 0) if isinstance(value, Real) and isfinite(value) else default
+
+
+def _straight(source: Box, target: Box, directed: bool) -> Route:
+    way = (target.centre - source.centre) or 1j
+    start, tip = _border(source, way), _border(target, -way)
+    end = tip - directed * HEAD * way / abs(way)
+    return Route((start, start, end, end), tip if directed else None)
+
+
+def _border(box: Box, way: complex) -> complex:
+    """Where a ray from the centre of a box leaves it."""
+    across = box.size.real / abs(way.real) if way.real else inf
+    down = box.size.imag / abs(way.imag) if way.imag else inf
+    return box.centre + way * min(across, down) / 2
