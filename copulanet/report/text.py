@@ -39,7 +39,7 @@ def text_width(text: str) -> float:
 def _ems(character: str) -> float:
     if unicodedata.category(character) in ("Mn", "Cf"):
         return 0
-    if character in "mwMW@%…" or unicodedata.east_asian_width(character) in "WF":
+    if character in "mwMW@%…<>=+#&~" or unicodedata.east_asian_width(character) in "WF":
         return 1
     if character in "fijlrtIJ .,:;'!|()[]/\\-":
         return 0.36

@@ -13,14 +13,14 @@ function present(content, ...lit) {
   highlight(...lit);
 }
 
-/** What is chosen in the picture is in sight already. Anything else is brought there. */
+/** What is chosen in the picture is in sight already, unless tiny. The rest is brought there. */
 const select = {
   node(node, inSight = false) {
     const roles = blanketOf(node);
     const members = Object.values(roles).flat();
     const nodes = members.map(({ member }) => member);
     present(nodePanel(node, roles, select), [node], nodes, members.map(({ edge }) => edge));
-    if (!inSight || view.scale < FAR) view.reveal([node, ...nodes].map(centreOf));
+    if (!inSight || view.scale < SMALL) view.reveal([node, ...nodes].map(centreOf));
   },
   edge(edge, inSight = false) {
     const ends = [edge.target, edge.source];

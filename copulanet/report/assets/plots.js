@@ -1,6 +1,6 @@
 // Plots of the sampled rows. An axis places each value between 0 and 1.
 
-const PLOT = { width: 320, left: 58, right: 12, top: 8, bottom: 40 };
+const PLOT = { width: 320, right: 18, top: 8, letter: 6, longestTick: 14 };
 const FEW_VALUES = 15; // Up to these, points are spread within each value's band.
 
 const shortened = (text, most) =>
@@ -48,30 +48,36 @@ function rankAxis(values, labels, random) {
   return { places, ticks: [0, 0.25, 0.5, 0.75, 1].map((share) => [share, `${100 * share}%`]) };
 }
 
-/** Axes around the marks that `draw` makes, given the functions from places to pixels. */
-function chart(height, [xTicks, xTitle], [yTicks, yTitle], draw) {
-  const { width, left, right, top, bottom } = PLOT;
+/** Axes, `tall` pixels high, around what `draw` makes with the functions from places to pixels. */
+function chart(tall, [xTicks, xTitle], [yTicks, yTitle], draw) {
+  const { width, right, top, letter, longestTick } = PLOT;
+  const thinned = (ticks) => ticks.filter((_, k) => k % Math.ceil(ticks.length / FEW_VALUES) === 0);
+  const [across, up] = [thinned(xTicks), thinned(yTicks)];
+  const room = (ticks) => letter * Math.min(Math.max(...ticks.map(([, label]) => label.length)), longestTick);
+  const left = 28 + room(up);
+  const upright = across.length * room(across) > width - left - right; // Too long to lie side by side.
+  const height = top + tall + 30 + (upright ? room(across) : 10);
   const px = (place) => left + place * (width - left - right);
-  const py = (place) => height - bottom - place * (height - top - bottom);
-  const thinned = (ticks, most) => ticks.filter((_, k) => k % Math.ceil(ticks.length / most) === 0);
-  const text = (x, y, kind, whole, most) =>
-    svg("text", { x, y, class: kind }, shortened(whole, most), svg("title", {}, whole));
-  const longest = Math.max(...xTicks.map(([, label]) => label.length));
-  const across = thinned(xTicks, clamp(Math.floor(40 / (longest + 1)), 5, 15));
+  const py = (place) => top + (1 - place) * tall;
+  const text = (x, y, kind, whole, turn = 0) =>
+    svg("text", { class: kind, transform: `translate(${x} ${y}) rotate(${turn})` },
+      shortened(whole, kind === "name" ? 34 : longestTick),
+      svg("title", {}, whole),
+    );
   return svg(
     "svg",
     { class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yTitle} against ${xTitle}` },
     across.map(([at, label]) => [
       svg("path", { class: "grid", d: `M${px(at)} ${py(0)}V${py(1)}` }),
-      text(px(at), py(0) + 14, "tick", label, Math.floor(44 / across.length)),
+      upright ? text(px(at) + 3.5, py(0) + 5, "tick x end", label, -90) : text(px(at), py(0) + 14, "tick x", label),
     ]),
-    thinned(yTicks, 15).map(([at, label]) => [
+    up.map(([at, label]) => [
       svg("path", { class: "grid", d: `M${px(0)} ${py(at)}H${px(1)}` }),
-      text(left - 5, py(at) + 3.5, "tick end", label, 7),
+      text(left - 5, py(at) + 3.5, "tick end", label),
     ]),
     svg("path", { class: "axis", d: `M${px(0)} ${py(1)}V${py(0)}H${px(1)}` }),
-    text(px(0.5), height - 6, "name", xTitle, 36),
-    svg("g", { transform: `translate(11 ${py(0.5)}) rotate(-90)` }, text(0, 0, "name", yTitle, 34)),
+    text(px(0.5), height - 6, "name", xTitle),
+    text(11, py(0.5), "name", yTitle, -90),
     draw(px, py),
   );
 }
@@ -99,7 +105,7 @@ function scatterPlot(a, b, rows, kind) {
   const random = randomNumbers(12345);
   const [x, y] = [a, b].map((node) => axisOf(node, rows, kind, random));
   const r = clamp(50 / Math.sqrt(rows.length), 1.8, 3.5);
-  return chart(290, [x.ticks, data.names[a]], [y.ticks, data.names[b]], (px, py) =>
+  return chart(240, [x.ticks, data.names[a]], [y.ticks, data.names[b]], (px, py) =>
     rows.map((_, k) => svg("circle", { cx: px(x.places[k]), cy: py(y.places[k]), r })),
   );
 }
@@ -111,7 +117,7 @@ function histogram(node, rows) {
   for (const place of axis.places) counts[Math.floor(place * bins)] += 1;
   const most = Math.max(...counts);
   const title = data.columns[node].values.length < data.rows ? "sampled rows" : "rows";
-  return chart(130, [axis.ticks, data.names[node]], [[[0, "0"], [1, count(most)]], title], (px, py) =>
+  return chart(84, [axis.ticks, data.names[node]], [[[0, "0"], [1, count(most)]], title], (px, py) =>
     counts.map((n, k) =>
       svg("path", { class: "bar", d: `M${px((k + 0.06) / bins)} ${py(0)}V${py(n / most)}H${px((k + 0.94) / bins)}V${py(0)}` }),
     ),

@@ -1,7 +1,8 @@
 // Panning and zooming, by mouse, touch and keyboard.
 
 const LEGIBLE = 0.75; // The scale at which names are easy to read.
-const FAR = 0.33; // Below this they cannot be read, and boxes become marks.
+const SMALL = 0.5; // The least at which a selection is shown.
+const FAR = 0.33; // Below this names cannot be read, and boxes become marks.
 
 class View {
   #pointers = new Map();
@@ -40,7 +41,7 @@ class View {
     const [left, right] = [Math.min(...xs), Math.max(...xs)];
     const [top, bottom] = [Math.min(...ys), Math.max(...ys)];
     const scale = Math.min(this.#scaleFor(right - left + 180, bottom - top + 80), 1);
-    if (scale >= 0.55) this.#centre((left + right) / 2, (top + bottom) / 2, scale);
+    if (scale >= SMALL) this.#centre((left + right) / 2, (top + bottom) / 2, scale);
     else this.#centre(points[0].x, points[0].y, LEGIBLE);
   }
 

@@ -118,6 +118,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_taps_and_pinches(reader):
     reader.open(ALARM, width=380, height=1000)
     reader.touch([reader.node("CATECHOL")])
     assert reader.each("#panel h2") == ["CATECHOL"]
+    assert reader.rectangle(".chosen text")["height"] >= 7
     middle, width = reader.centre("#graph"), reader.rectangle(".scene")["width"]
     reader.touch(*([middle | {"x": middle["x"] + d} for d in (-gap, gap)] for gap in (40, 60, 80)))
     assert reader.rectangle(".scene")["width"] == pytest.approx(2 * width, rel=0.02)
@@ -147,7 +148,7 @@ def test_awkward_names_are_found_shown_and_kept_in_their_boxes(reader):
         reader.search(shown)
         reader.press("Enter")
         assert reader.each("#panel h2") == [shown]
-        assert set(reader.each(".plot .tick:not(.end) title")) <= set(AWKWARD.values())
+        assert set(reader.each(".plot .tick.x title")) == set(AWKWARD.values())
     assert set(reader.each("td bdi")) == set(AWKWARD.values())
     assert reader.page.evaluate("[typeof ran, document.images.length]") == ["undefined", 0]
     assert all(reader.each(".node text", "e.getBBox().width < e.previousSibling.getBBox().width"))
