@@ -26,6 +26,7 @@ _MODULES = {
     "estimators.learners": ["MIIC", "OrderSearch", "PC", "TabuSearch"],
     "estimators.model": ["CopulaBayesianNetwork", "load"],
     "estimators.network": ["infer_network"],
+    "estimators.plots": ["plot_copula", "plot_graph", "plot_samples"],
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],
     "tables.reading": ["read_table"],
 }
