@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 TEST_NAMES = "partial-copula, gaussian, hellinger, kl, chi2, tv, kci, knn."
 
 DataFile = Annotated[
-    Path, Argument(metavar="DATA", help="A CSV or TSV file with a column for each variable.")
+    Path,
+    Argument(
+        metavar="DATA", help="CSV, TSV, xlsx, Parquet or Zarr, with a column for each variable."
+    ),
 ]
 OutputFolder = Annotated[
     Path, Option("--output", "-o", metavar="DIR", file_okay=False, help="Where results go.")
@@ -60,9 +63,21 @@ def flag(name: str) -> str:
 class Reading:
     """How a table's file is read."""
 
+    columns: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Use only these, even if they look like identifiers or dates."),
+    ] = None
+    drop: Annotated[list[str] | None, Option(metavar="A,B", help="Leave these columns out.")] = None
+    categorical: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Columns whose values are codes with no order."),
+    ] = None
     missing: Annotated[
         list[str] | None,
         Option(metavar="TEXT", help="Another spelling of an empty cell. May be repeated."),
+    ] = None
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The sheet of a workbook that has several tables.")
     ] = None
     separator: Annotated[
         str | None, Option(metavar="CHAR", help="What separates cells, if the file is ambiguous.")
@@ -75,5 +90,5 @@ class Reading:
     def read(self, path: Path, **more: Any) -> "pd.DataFrame":
         from copulanet.tables.reading import read_table
 
-        options: dict[str, Any] = vars(self) | {"missing": self.missing or ()}
-        return read_table(path, **options, **more)
+        options = {name: value for name, value in vars(self).items() if value is not None}
+        return read_table(path, **options | more)

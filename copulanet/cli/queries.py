@@ -85,9 +85,27 @@ def impute(model: Model, data: DataFile, output: Output, *, reading: Reading) ->
     """Fill a table's empty cells."""
     from copulanet.tables.writing import with_whole_numbers
 
-    _answer_rows(
-        _load(model, output), data, reading, output, lambda rows: with_whole_numbers(rows.impute())
-    )
+    def answer(rows: "Rows") -> "pd.DataFrame":
+        return _with_truth_words(with_whole_numbers(rows.impute()), rows.frame, data, reading)
+
+    _answer_rows(_load(model, output), data, reading, output, answer)
+
+
+def _with_truth_words(
+    filled: "pd.DataFrame", frame: "pd.DataFrame", data: Path, reading: Reading
+) -> "pd.DataFrame":
+    """True and false were read as 1 and 0. Spell them as the file does, by reading it again."""
+    numbers = frame.select_dtypes("number").items()
+    binary = {str(name): name for name, x in numbers if x.count() and x.dropna().isin((0, 1)).all()}
+    if not binary:
+        return filled
+    written = reading.read(data, columns=list(binary), drop=(), categorical=list(binary))
+    for text, name in binary.items():
+        word = str(written[text].dropna().iloc[0])
+        if word.lower() in _TRUTH:
+            case = str.upper if word.isupper() else str.title if word.istitle() else str.lower
+            filled[name] = filled[name].map({int(bit): case(w) for w, bit in _TRUTH.items()})
+    return filled
 
 
 def _load(model: Path, output: Path) -> "Network":
@@ -95,7 +113,7 @@ def _load(model: Path, output: Path) -> "Network":
 
     if model.is_dir() and model.resolve() in output.resolve().parents:
         raise InputError(f"{output} is inside the model. Write it somewhere else.")
-    if output.suffix.lower() in (".parquet", ".xls", ".xlsx", ".zip", ".tar"):
+    if output.suffix.lower() in (".parquet", ".xls", ".xlsx", ".zarr", ".zip", ".tar"):
         raise InputError(
             f"The output is text, so name it .csv, .tsv or .csv.gz, not {output.name}."
         )
@@ -112,6 +130,7 @@ def _answer_rows(
     import pandas as pd
 
     from copulanet.model.rows import Rows
+    from copulanet.tables.choice import reading_notes
     from copulanet.tables.writing import write_csv
 
     if output.exists() and output.samefile(data):
@@ -125,7 +144,7 @@ def _answer_rows(
     if not isinstance(frame.index, pd.RangeIndex):  # The file named its rows.
         table = table.reset_index(names="")
     write_csv(table, output)
-    _report(rows.notes, len(table), output)
+    _report([*reading_notes(frame), *rows.notes], len(table), output)
 
 
 def _report(notes: Iterable[str], rows: int, output: Path) -> None:

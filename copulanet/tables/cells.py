@@ -1,13 +1,13 @@
 """What the text of a cell stands for: a gap, a number, a truth value or a category.
 
-Dates stay text: no learner uses them, so nothing is gained by guessing what 01/02/2024 means.
+Dates stay text: unless one is asked for, nothing is gained by guessing what 01/02/2024 means.
 """
 
 import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from math import nan
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,9 @@ class StrayCell(Exception):
 
     text: str
     problem: str
+
+    def message(self, column: str) -> str:
+        return f'column "{column}" holds "{self.text}", {self.problem}'
 
 
 def tidy(cell: str) -> str:
@@ -98,6 +101,21 @@ def interpret(cells: Column, missing: frozenset[str], decimal: str) -> Column | 
     return pd.api.extensions.take(values, codes, allow_fill=True)  # type: ignore[return-value]
 
 
+def simplest(column: Column | pd.Categorical) -> Column | pd.Categorical:
+    """Whole numbers as integers, so that neither "12.0" nor an empty row changes a dtype."""
+    if isinstance(column, pd.Categorical) or column.dtype.kind not in "fb":
+        return column
+    for part in (column[:32], column):  # The first few values rule out most columns.
+        if not np.all((np.abs(part) <= 2**53) & (part == np.rint(part))):
+            return column
+    return column.astype(np.int64)
+
+
+def sentinels(missing: frozenset[str], decimal: str) -> list[float]:
+    """The spellings of a gap that are numbers, so that -999 also covers -999.0."""
+    return [x for text in missing if not isnan(x := _number(text, decimal))]
+
+
 def _values(
     texts: list[str], counts: list[int], missing: frozenset[str], decimal: str
 ) -> Column | pd.Categorical:
@@ -106,8 +124,7 @@ def _values(
     numerals = [is_numeral(text if unit is _UNIT else unit.sub("", text)) for text in texts]
     if 2 * np.dot(numerals, counts) >= sum(counts) or _are_many(sum(numerals), texts):
         numbers = _numbers(texts, counts, decimal, unit)
-        sentinels = [_number(text, decimal) for text in missing]  # So -999 also covers -999.0.
-        return np.where(np.isin(numbers, sentinels), nan, numbers)
+        return np.where(np.isin(numbers, sentinels(missing, decimal)), nan, numbers)
     if all(text.lower() in _TRUTH for text in texts):
         return np.array([_TRUTH[text.lower()] for text in texts])
     return pd.Categorical(np.array(texts, dtype=object))
@@ -136,9 +153,10 @@ def _numbers(texts: list[str], counts: list[int], decimal: str, pattern: re.Patt
             others = f"are in {usual}" if usual else "have no unit"
             raise StrayCell(text, f"but its other values {others}.\nWrite them all alike.")
         if not is_finite:
-            raise StrayCell(
-                text, _why_no_number(text, decimal_marks(pattern.sub("", text)), decimal)
-            )
+            problem = _why_no_number(text, decimal_marks(pattern.sub("", text)), decimal)
+            if not is_numeral(text) and np.isfinite(numbers).sum() <= MANY_NUMBERS:
+                problem += "\nIf the numbers are codes, name the column in --categorical."
+            raise StrayCell(text, problem)
     return numbers
 
 

@@ -1,6 +1,7 @@
 """The one way in for data frames and arrays: each column's kind, and its levels."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.sparse import issparse
 
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
+from copulanet.tables.limits import check_size
 from copulanet.tables.ranks import RankedTable, dense_levels
 from copulanet.tables.sparse import from_anndata, labelled
 
@@ -24,6 +26,8 @@ def as_frame(data: Data) -> pd.DataFrame:
         data = labelled(data)
     elif hasattr(type(data), "var_names"):  # Recognised without importing anndata.
         data = from_anndata(data)
+    elif type(data).__module__.startswith("polars."):
+        data = _from_polars(data)
     elif not isinstance(data, pd.DataFrame):
         try:
             if not isinstance(data, dict) and np.ndim(data) != 2:
@@ -36,10 +40,38 @@ def as_frame(data: Data) -> pd.DataFrame:
             ) from error
     if data.empty:
         raise InputError("The table is empty.")
-    if data.columns.has_duplicates:
-        name = data.columns[data.columns.duplicated()][0]
-        raise InputError(f'Two columns are named "{name}". Rename or drop one.')
+    check_size("The table", *data.shape, ranks_only=True)
+    check_names(data.columns)
     return data
+
+
+def check_names(names: pd.Index) -> None:
+    if names.has_duplicates:
+        name = names[names.duplicated()][0]
+        raise InputError(f'Two columns are named "{name}". Rename or drop one.')
+
+
+def _from_polars(data: Any) -> pd.DataFrame:
+    """Through NumPy, as polars' own conversion needs pyarrow."""
+    import polars as pl
+
+    if not isinstance(data, pl.DataFrame):
+        raise InputError(
+            f"Expected a polars DataFrame, not a {type(data).__name__}. "
+            "If the frame is lazy, pass frame.collect()."
+        )
+    columns: dict[str, Any] = {}
+    for column in data.iter_columns():
+        values = column.to_numpy()
+        if isinstance(column.dtype, pl.Enum):
+            order = column.dtype.categories.to_list()
+            columns[column.name] = pd.Categorical(values, order, ordered=True)
+        elif column.dtype.is_nested():
+            raise InputError(f'Column "{column.name}" holds lists or records. Unnest or drop it.')
+        else:
+            is_category = column.dtype == pl.Categorical
+            columns[column.name] = pd.Categorical(values) if is_category else values
+    return pd.DataFrame(columns, copy=False)
 
 
 def rank_table(data: Data, seed: int = 0, narrow: bool = False) -> RankedTable:

@@ -9,11 +9,13 @@ from itertools import dropwhile, islice, takewhile
 
 from copulanet.errors import InputError
 from copulanet.tables.cells import MISSING, is_numeral, tidy
+from copulanet.tables.limits import MAX_COLUMNS, MAX_LINE, check_line, check_size
 from copulanet.tables.text_file import TextFile
 
 SEPARATORS = "\t;|, "  # Earlier ones win ties, as they are less likely to stand inside a cell.
 SAMPLE_CHARACTERS = 1 << 15
 SAMPLE_ROWS = 5  # The least that is looked at, however long the lines.
+MAX_PREAMBLE = 1_000_000  # Lines.
 
 _COMMENT = re.compile(r"\s*#(#|\s|$)")  # But "#id" and "#" can be the names of columns.
 
@@ -55,8 +57,8 @@ class Layout:
                 raise self.file.error(
                     row.line,
                     f"the number of cells is {len(row.cells)}, "
-                    f"but the header on line {self.header.line} calls for {width}.\n"
-                    f"Correct the row, or pass --separator if it is not {self.separator!r}.",
+                    f"but the header on {self.file.place(self.header.line)} calls for {width}.\n"
+                    f"Correct the row{self.file.or_separator(self.separator)}.",
                 )
 
 
@@ -66,11 +68,11 @@ def find_layout(file: TextFile, separator: str | None, transposed: bool = False)
     separator = separator or _guess_separator(file, lines)
     rows = list(_split(file, lines, separator))
     if not rows:
-        raise InputError(f"{file.path} is empty.")
+        raise InputError(f"{file} is empty.")
     header = _find_header(file, lines, rows, separator)
     sample = [row for row in rows if row.line > header.last_line]
     if not sample:
-        raise InputError(f"{file.path} has a header on line {header.line}, but no rows below it.")
+        raise InputError(f"{file} has a header on {file.place(header.line)}, but no rows below it.")
     names = _names(header, sample, transposed or lines[sample[0].line - 1].startswith('"'))
     layout = Layout(file, separator, header, names, sample)
     layout.check_widths(sample[:-1] or layout.rows())  # The last may be cut inside a quoted cell.
@@ -85,11 +87,17 @@ def find_layout(file: TextFile, separator: str | None, transposed: bool = False)
 
 
 def _top(file: TextFile) -> list[str]:
-    """The first lines of a file. Comments do not count towards the sample, however many."""
-    lines, size, count = [], 0, 0
+    """The first lines of a file. Comments do not count towards the sample."""
+    lines, size, count, whole = [], 0, 0, 0
     with file.open() as text:
-        for line in text:
+        while line := text.readline(MAX_LINE + 1):
+            check_line(file, len(line))
+            if len(line) > MAX_COLUMNS:  # Splitting it may take far more memory than it does.
+                check_size(file, 1, 1 + max(map(line.count, SEPARATORS.strip(" "))))
             lines.append(line)
+            whole += len(line)
+            if len(lines) > MAX_PREAMBLE or whole > (SAMPLE_ROWS + 1) * MAX_LINE:
+                raise InputError(f"{file} has no table near its top. Delete the lines above it.")
             if line.strip() and not _COMMENT.match(line):
                 size, count = size + len(line), count + 1
             if size > SAMPLE_CHARACTERS and count > SAMPLE_ROWS:
@@ -180,7 +188,7 @@ def _find_header(file: TextFile, lines: list[str], rows: list[Row], separator: s
     raise file.error(
         first.line,
         "the table starts with numbers where the names of its columns should be.\n"
-        f"Add a line of names, or pass --separator if it is not {separator!r}.",
+        f"Add a line of names{file.or_separator(separator)}.",
     )
 
 

@@ -1,53 +1,35 @@
-"""Reading a table from a file of delimited text.
+"""The one way in for files: each format has a reader, and all give the same kind of frame."""
 
-pandas parses the file once, and that settles every column of plain numbers. Only the other columns
-are looked at cell by cell, and only a file that may be faulty is walked line by line.
-"""
-
-import re
-import warnings
-from collections import Counter, deque
 from collections.abc import Collection, Iterable
-from dataclasses import replace
-from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from copulanet.errors import InputError
-from copulanet.tables.cells import (
-    MISSING,
-    Column,
-    StrayCell,
-    as_labels,
-    decimal_marks,
-    interpret,
-    is_numeral,
-    tidy,
-    without_unit,
-)
-from copulanet.tables.layout import Layout, find_layout
-from copulanet.tables.sparse import labelled, read_h5ad
+from copulanet.tables.cells import MISSING, tidy
+from copulanet.tables.choice import Choice
+from copulanet.tables.delimited import read_delimited
+from copulanet.tables.options import Options
 from copulanet.tables.text_file import TextFile
+from copulanet.tables.typed import read_h5ad, read_parquet, settle
+from copulanet.tables.workbook import read_workbook
+from copulanet.tables.zarr_table import is_zarr, read_zarr
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
-WIDE = 1000  # Columns. pandas reads a wider table in chunks so short that it crawls.
 
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
-
-# Before 3.1, pandas rounds long decimals unless it is asked not to; since then, asking warns.
-_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+_TYPED = {".parquet": read_parquet, ".pq": read_parquet, ".h5ad": read_h5ad}
+_WORKBOOKS = ".xlsx", ".xlsm"
 
 
 def read_table(
     path: str | PathLike[str],
     *,
+    columns: Iterable[str] = (),
+    drop: Iterable[str] = (),
+    categorical: Iterable[str] = (),
     missing: Iterable[str] = (),
+    sheet: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -55,20 +37,30 @@ def read_table(
     numeric: Collection[str] | None = None,
     keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
-    """Read a CSV or TSV file, gzipped or not, as a spreadsheet, a program or a person wrote it.
+    """Read a table as a spreadsheet, a program or a person saved it.
 
     Parameters
     ----------
     path
-        The file. Its header may come after titles and comments. Or an AnnData file, *.h5ad.
+        An Excel workbook (*.xlsx), Parquet (*.parquet), Zarr or AnnData (*.h5ad). Any other file is
+        delimited text, gzipped or not. A header may come after titles and comments.
+    columns
+        If given, the only columns to read. Learners use them even if they look like identifiers
+        or row numbers, and dates among them are put in order.
+    drop
+        Columns to leave out. Their cells are not checked.
+    categorical
+        Columns whose values are categories, even if they are numbers or dates.
     missing
         Spellings of a missing value, besides the usual ones such as an empty cell, NA and ?.
+    sheet
+        The name of a workbook's sheet. Needed only if several hold a table.
     separator
         One character, or "tab", or "space" for runs of spaces. Found from the file by default.
     decimal
         "." or ",". Found from the file by default.
     encoding
-        Needed only for text that is neither Unicode nor Western European Windows.
+        Needed only for text that is not Unicode, and whose code page is mistaken.
     transpose
         Whether each variable is a row of numbers, with its name in the first column.
     numeric
@@ -78,220 +70,41 @@ def read_table(
 
     Returns
     -------
-    A frame of integers, floats and unordered categoricals. True and false are 1 and 0, and dates
-    stay text. A first column with no name is the index.
+    A frame of integers, floats and categoricals. True and false are 1 and 0, and dates stay text,
+    except in formats that have types of their own. A first column with no name is the index.
 
     Raises
     ------
     InputError
-        If the file is faulty or ambiguous. The message gives the line, and the remedy.
+        If the file is faulty, ambiguous or too large. The message gives the line, and the remedy.
     """
     path = Path(path).expanduser()
-    if path.suffix.lower() == ".h5ad":
-        if missing or separator or decimal or encoding:
-            raise InputError("--missing, --separator, --decimal and --encoding are for text files.")
-        return read_h5ad(path, transpose)
-    separator = SEPARATOR_NAMES.get(separator or "", separator)
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise InputError(f'--separator takes one character, "tab" or "space", not {separator!r}.')
     if decimal not in (None, ".", ","):
         raise InputError(f'--decimal takes "." or ",", not "{decimal}".')
-    gaps = MISSING | {tidy(str(m)) for m in ([missing] if isinstance(missing, str) else missing)}
-    layout = find_layout(TextFile.at(path, encoding), separator, transpose)
-    if transpose:
-        return _read_transposed(layout, gaps, decimal)
-    decimal = decimal or _guess_decimal(layout, gaps)
-    columns = _read_columns(layout, gaps, decimal)
-    _refuse_totals(layout, columns[0])
-    row_names = _find_row_names(layout, columns)
-    written = [
-        j for j, name in enumerate(layout.names) if numeric is not None and name not in numeric
-    ]
-    texts = _parse(layout, gaps, usecols=written, dtype=object) if written else pd.DataFrame()
-    named = {
-        name: as_labels(texts[j].to_numpy(), gaps)
-        if j in texts
-        else _interpret(layout, j, columns[j], gaps, decimal)
-        for j, name in enumerate(layout.names)
-        if name
-    }
-    kept = _nonempty_rows(layout, named.values())
-    if keep_empty_rows and isinstance(kept, np.ndarray):
-        kept = slice(np.flatnonzero(kept)[-1] + 1)
-    return pd.DataFrame(
-        {name: _simplest(column[kept]) for name, column in named.items()},
-        index=None if row_names is None else _simplest(row_names[kept]),
-        copy=False,
-    )
+    choice = Choice(_texts(columns), _texts(drop), _texts(categorical))
+    gaps = MISSING | set(map(tidy, _texts(missing)))
+    options = Options(choice, gaps, decimal, transpose, numeric, keep_empty_rows)
+    suffix = path.suffix.lower()
+    read_typed = read_zarr if is_zarr(path) else _TYPED.get(suffix)
+    if sheet is not None and suffix not in _WORKBOOKS:
+        raise InputError(f"--sheet is for Excel workbooks, and {path} is none. Leave it out.")
+    if not read_typed and suffix not in _WORKBOOKS:
+        return read_delimited(TextFile.at(path, encoding), _separator(separator), options)
+    if separator or encoding:
+        raise InputError("--separator and --encoding are for text files. Leave them out.")
+    if not path.exists():
+        raise InputError(f"There is no file {path}.")
+    if read_typed:
+        return settle(path, *read_typed(path, options), options)
+    return read_workbook(path, sheet, options)
 
 
-def _read_transposed(layout: Layout, gaps: frozenset[str], decimal: str | None) -> pd.DataFrame:
-    """Names stay as they are written: a gene may be called 1007_s_at, 0123 or nan."""
-    unnamed = [replace(row, cells=["", *row.cells[1:]]) for row in layout.sample]
-    decimal = decimal or _guess_decimal(replace(layout, sample=unnamed), gaps)
-    columns = _read_columns(layout, gaps, decimal)
-    labels = _parse(layout, frozenset({""}), usecols=[0], dtype=object)[0].fillna("").map(tidy)
-    _refuse_totals(layout, labels[labels != ""].to_numpy(object))
-    read = {j: _interpret(layout, j, columns[j], gaps, decimal) for j in range(1, len(columns))}
-    # Text beside the names, such as a description of each gene, is no observation.
-    samples = {
-        j: column
-        for j, column in read.items()
-        if not isinstance(column, pd.Categorical) and (layout.names[j] or pd.notna(column).any())
-    }
-    if not samples:
-        raise InputError(f"{layout.file.path} has no numbers beside the names in its first column.")
-    values = np.array(list(samples.values()), dtype=float)
-    kept = (labels != "").to_numpy() | ~np.isnan(values).all(axis=0)
-    _check_row_names(layout, labels[kept])
-    return labelled(values[:, kept], [layout.names[j] for j in samples], labels[kept].tolist())
+def _texts(values: Iterable[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(map(str, values))
 
 
-def _check_row_names(layout: Layout, names: pd.Series) -> None:
-    if names.str.fullmatch(r"-?\d*([.,]\d+(e-?\d+)?)?").all() and not names.str.isdecimal().all():
-        raise InputError(
-            f"{layout.file.path} has no names in its first column, where --transpose needs "
-            "that of each variable. Add the names, or leave --transpose out."
-        )
-    for name in names[(names == "") | names.duplicated()]:
-        *_, row = (row for row in layout.rows() if tidy(row.cells[0]) == name)
-        problem = f'"{name}" names an earlier row too' if name else "the row has no name"
-        raise layout.file.error(row.line, f"{problem}. Give each row a name of its own.")
-
-
-def _guess_decimal(layout: Layout, gaps: frozenset[str]) -> str:
-    """The mark that the first rows bear out: 1,5 is evidence, but 1,500 could be either."""
-    cells = {
-        (j, cell): (row.line, marks)
-        for row in reversed(layout.sample)
-        for j, cell in enumerate(row.cells[:WIDE])
-        if cell not in gaps and (marks := decimal_marks(without_unit(cell)))
-    }
-    if votes := Counter(min(marks) for _, marks in cells.values() if len(marks) == 1):
-        return max(".,", key=votes.__getitem__)
-    has_whole = {j for j, cell in cells if cell.isdecimal()}
-    for (j, cell), (line, _) in sorted(cells.items(), key=lambda item: item[1][0]):
-        # Points group thousands only where commas are decimal, and so cannot separate cells.
-        may_group = layout.separator == ";" or (layout.separator != "," and j in has_whole)
-        if "," in cell or ("." in cell and may_group):
-            raise layout.file.error(
-                line,
-                f'column "{layout.names[j]}" holds "{cell}", which may have decimals or thousands.'
-                '\nPass --decimal "." or --decimal "," to say which is the decimal mark.',
-            )
-    return "."
-
-
-def _read_columns(layout: Layout, gaps: frozenset[str], decimal: str) -> list[Column]:
-    """Each column as finite numbers or truth values, or else as text."""
-    width = len(layout.names)
-    try:
-        frame = _parse(layout, gaps, decimal=decimal)
-    except pd.errors.ParserError:
-        layout.check_widths(layout.rows())
-        frame = _parse(layout, gaps, decimal=decimal, usecols=range(width))  # Spare separators.
-    else:
-        # pandas pads a short row without a word. Counting separators is the quick way to tell.
-        with layout.file.open() as text:
-            above = "".join(islice(text, layout.header.last_line)).count(layout.separator)
-        if layout.file.count(layout.separator) != above + len(frame) * (width - 1):
-            layout.check_widths(layout.rows())
-    columns: list[Column] = [column.to_numpy() for _, column in frame.items()]
-    if unsettled := [j for j, column in enumerate(columns) if not _is_settled(column)]:
-        texts = _parse(layout, gaps, usecols=unsettled, dtype=object)
-        for j in unsettled:
-            columns[j] = texts[j].to_numpy()
-    return columns
-
-
-def _parse(layout: Layout, gaps: frozenset[str], **options: Any) -> pd.DataFrame:
-    file, skip = layout.file, layout.header.last_line
-    with file.open() as text, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Such columns are read again.
-        warnings.simplefilter("ignore", pd.errors.ParserWarning)  # Widths are checked apart.
-        for _ in range(skip):
-            text.readline()
-        # Given a path, pandas reads on several threads, but it may count other lines than we do.
-        direct = file.is_plain and skip == 1 and text.newlines in ("\n", "\r\n")
-        return pd.read_csv(
-            file.path if direct else text,
-            skiprows=skip if direct else 0,
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            header=None,
-            names=range(len(layout.names)),
-            index_col=False,
-            skipinitialspace=True,
-            na_values=list(gaps),
-            keep_default_na=False,
-            low_memory=len(layout.names) < WIDE,
-            compression=None,
-            **_EXACT,
-            **options,
-        )
-
-
-def _is_settled(column: Column) -> bool:
-    """Whether pandas gave usable values or the text itself, as opposed to a mixture."""
-    if column.dtype.kind == "f":
-        return not np.isinf(column).any()
-    return column.dtype.kind in "iub" or infer_dtype(column) == "string"
-
-
-def _refuse_totals(layout: Layout, labels: Column) -> None:
-    """A spreadsheet's last row of sums would pass for an observation, the largest of all."""
-    if labels.dtype != object or not (labels := labels[pd.notna(labels)]).size:
-        return
-    if _TOTAL.fullmatch(label := labels[-1].strip()) and labels[-1] not in labels[:-1]:
-        (row,) = deque((row for row in layout.rows() if row.cells[0] == label), maxlen=1)
-        raise layout.file.error(
-            row.line,
-            f'the row "{label}" seems to sum up the others.\n'
-            "Delete it or, if it is an observation, give it another label.",
-        )
-
-
-def _find_row_names(layout: Layout, columns: list[Column]) -> Column | None:
-    """Of the columns that have no name, the first may label the rows. Others must be empty."""
-    unnamed = [j for j, name in enumerate(layout.names) if not (name or pd.isna(columns[j]).all())]
-    for j in unnamed:
-        is_measured = columns[j].dtype.kind == "f" and (columns[j] % 1 > 0).any()
-        if j != unnamed[0] or any(layout.names[:j]) or is_measured:
-            raise layout.file.error(
-                layout.header.line, f"column {j + 1} has values but no name. Name or delete it."
-            )
-    return columns[unnamed[0]] if unnamed else None
-
-
-def _interpret(
-    layout: Layout, j: int, column: Column, gaps: frozenset[str], decimal: str
-) -> Column | pd.Categorical:
-    try:
-        return interpret(column, gaps, decimal) if column.dtype == object else column
-    except StrayCell as stray:
-        rows = (row for row in layout.rows() if tidy(row.cells[j]) == stray.text)
-        row = next(rows, layout.header)
-        message = f'column "{layout.names[j]}" holds "{stray.text}", {stray.problem}'
-        if len(row.cells) > 1 and not any(is_numeral(without_unit(cell)) for cell in row.cells):
-            message += "\nIf the line holds units, a note or a second header, delete it instead."
-        raise layout.file.error(row.line, message) from None
-
-
-def _nonempty_rows(layout: Layout, columns: Iterable[Column | pd.Categorical]) -> Column | slice:
-    kept = np.array(False)
-    for column in columns:
-        kept = kept | ~pd.isna(column)
-        if kept.all():
-            return slice(None)  # Which selects them without a copy.
-    if not kept.any():
-        raise InputError(f"{layout.file.path} has no values below its header.")
-    return kept
-
-
-def _simplest(column: Column | pd.Categorical) -> Column | pd.Categorical:
-    """Whole numbers as integers, so that neither "12.0" nor an empty row changes a dtype."""
-    if isinstance(column, pd.Categorical) or column.dtype.kind not in "fb":
-        return column
-    for part in (column[:32], column):  # The first few values rule out most columns.
-        if not np.all((np.abs(part) <= 2**53) & (part == np.rint(part))):
-            return column
-    return column.astype(np.int64)
+def _separator(name: str | None) -> str | None:
+    separator = SEPARATOR_NAMES.get(name or "", name)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f'--separator takes one character, "tab" or "space", not {separator!r}.')
+    return separator

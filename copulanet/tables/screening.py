@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -9,15 +10,16 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.canonical import canonical, row_hashes
+from copulanet.tables.choice import insisted, reading_notes
 from copulanet.tables.columns import Data, as_frame, rank_table
+from copulanet.tables.limits import MAX_CATEGORIES, MIN_ROWS
 from copulanet.tables.ranks import GAP, RankedTable
+from copulanet.tables.times import holds_times
 
-MIN_ROWS = 10
 HOLDS_TIMES = "it holds dates or times"
 
 # Ranks cannot tell a row number from a measurement, and values must not matter, so names decide.
@@ -26,13 +28,7 @@ _ROW_LABEL = re.compile(
     r"(?i:#|unnamed: \d+|index|idx|(row|record|serial|obs)[ _.]?(n[or]|num(ber)?|names?|index|id)?"
     r"|nr\.?|no\.|counter|(.*[ _.-])?(id|time[ _]?stamp))|.*[a-z](Id|ID)|No"  # NO is a gas.
 )
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = re.compile(
-    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d"
-    rf"|\d\d?\.?[ -]{_MONTH}[ -]\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
-    r"|\d?\d:\d\d:[\d.]+|\d\d:[0-5]\d)([T, ].*)?",
-    re.IGNORECASE,
-)
+_GLANCE = 4096  # Rows, which are enough to tell most columns apart.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +70,7 @@ class Screened:
             f"{quoted(names, most=len(names))} is set aside: {why}."
             for why, names in alike.items()
         ]
-        notes += self.doubts
+        notes += [*reading_notes(self.frame), *self.doubts]
         table = self.table
         if gappy := [name for name, gaps in zip(table.names, table.has_gaps, strict=True) if gaps]:
             notes.append(
@@ -98,12 +94,12 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
     start, frame = perf_counter(), as_frame(data)
     if len(frame) < MIN_ROWS:
         raise InputError(f"At least {MIN_ROWS} rows are needed, and the table has {len(frame)}.")
-    table = rank_table(frame, seed, narrow=ordered_only)
+    table, wanted = rank_table(frame, seed, narrow=ordered_only), insisted(frame)
     reasons = {
         j: reason
-        for j, (_, column) in enumerate(frame.items())
+        for j, (name, column) in enumerate(frame.items())
         if (
-            reason := _defect(table, j, column)
+            reason := _defect(table, j, column, name in wanted)
             or (_lack_of_order(table, j) if ordered_only else "")
         )
     }
@@ -124,19 +120,28 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
     return Screened(table, frame, set_aside, twins, perf_counter() - start, doubts)
 
 
-def _defect(table: RankedTable, variable: int, column: pd.Series) -> str | None:
-    levels = table.levels[variable]
+def _defect(table: RankedTable, variable: int, column: pd.Series, is_wanted: bool) -> str | None:
+    """Why a column is of no use. One that `is_wanted` is not judged by what it looks like."""
+    levels, is_text = table.levels[variable], table.categorical[variable]
     filled, distinct = np.count_nonzero(levels != GAP), levels.max() + 1
     if distinct <= 1:
         return "it is constant" if filled else "it is empty"
     if filled < MIN_ROWS:
         return f"it has only {filled} values"
-    if _holds_times(column, table.categorical[variable]):
+    if not is_wanted and holds_times(column, is_text):
         return HOLDS_TIMES
-    if table.categorical[variable] and distinct > filled / 2:
-        return f"with {distinct:,} categories in {filled:,} rows, it looks like an identifier"
-    if distinct > filled / 2 and _ROW_LABEL.fullmatch(str(column.name)):
-        return "by its name it is a row number, identifier or timestamp (rename it to keep it)"
+    if is_text and (distinct == filled if is_wanted else distinct > filled / 2):
+        return (
+            f"with {distinct:,} categories in {filled:,} rows, "
+            "it looks like an identifier or free text"
+        )
+    if is_text and distinct > MAX_CATEGORIES:
+        return f"it has {distinct:,} categories, and the limit is {MAX_CATEGORIES:,} (merge some)"
+    if not is_wanted and distinct > filled / 2 and _ROW_LABEL.fullmatch(str(column.name)):
+        return (
+            "by its name it is a row number, identifier or timestamp "
+            "(to keep it, rename it or list it in --columns)"
+        )
     return None
 
 
@@ -144,13 +149,6 @@ def _lack_of_order(table: RankedTable, variable: int) -> str | None:
     if table.categorical[variable] and table.levels[variable].max() > 1:
         return "it has more than two categories, and a network needs an order"
     return None
-
-
-def _holds_times(column: pd.Series, is_text: bool) -> bool:
-    if not is_text:
-        return infer_dtype(column) in ("datetime64", "datetime", "date", "time", "period")
-    labels = column.dropna().astype(str).unique()
-    return 2 * sum(bool(_TIME.fullmatch(label)) for label in labels) > len(labels)
 
 
 def _misspelt(column: pd.Series) -> Iterator[str]:
@@ -172,9 +170,13 @@ def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, int,
     Of each group the column with the shortest name is kept, as a derived column tends to have the
     longer one. A name, unlike a position, does not change when columns are reordered.
     """
+    if table.rows > _GLANCE:
+        glances = {j: _fingerprint(table.levels[j], _GLANCE) for j in variables}
+        counts = Counter(glances.values())
+        variables = [j for j in variables if counts[glances[j]] > 1]
     partitions: dict[bytes, list[int]] = {}
     for j in sorted(variables, key=lambda j: (len(name := str(table.names[j])), name)):
-        originals = partitions.setdefault(_fingerprint(table, j), [])
+        originals = partitions.setdefault(_fingerprint(table.levels[j], table.rows), [])
         for original in originals:
             if likeness := _likeness(table, original, j):
                 yield j, original, likeness
@@ -183,15 +185,17 @@ def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, int,
             originals.append(j)
 
 
-def _fingerprint(table: RankedTable, variable: int) -> bytes:
-    """A hash that twins share. Any two tie-free columns group rows alike, so those use ranks."""
-    levels = table.levels[variable]
+def _fingerprint(levels: Ints, rows: int) -> bytes:
+    """A hash of the first rows, which twins share.
+
+    Any two tie-free columns group rows alike, so those use ranks.
+    """
     present = levels != GAP
     if levels.max() + 1 == np.count_nonzero(present):
-        form = min(levels.tobytes(), _reversed(levels).tobytes())
+        form = min(levels[:rows].tobytes(), _reversed(levels)[:rows].tobytes())
     else:
-        form = pd.factorize(levels)[0].tobytes()
-    return blake2b(form + present.tobytes()).digest()
+        form = pd.factorize(levels[:rows])[0].tobytes()
+    return blake2b(form + present[:rows].tobytes()).digest()
 
 
 def _likeness(table: RankedTable, a: int, b: int) -> str | None:

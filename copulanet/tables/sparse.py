@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 from scipy.sparse import csc_array, csr_array, issparse
 
-from copulanet.errors import InputError
+from copulanet.tables.limits import check_size
 
 
 def labelled(matrix: Any, rows: Any = None, columns: Any = None) -> pd.DataFrame:
     """A frame of a matrix. If the matrix is sparse, so is each column."""
     if issparse(matrix):
+        check_size("The matrix", *matrix.shape, ranks_only=True)
         matrix = csc_array(matrix)
         # In pandas 3.0, DataFrame.sparse.from_spmatrix reads the zeros of a float matrix as gaps.
         sparse: Any = pd.arrays.SparseArray
@@ -25,24 +26,14 @@ def from_anndata(data: Any) -> pd.DataFrame:
     return labelled(matrix, data.obs_names, data.var_names)
 
 
-def read_h5ad(path: Path, transpose: bool) -> pd.DataFrame:
-    """The matrix X of an AnnData file, with the names of its observations and variables."""
-    try:
-        import h5py  # type: ignore[import-untyped]
-    except ImportError:
-        raise InputError(
-            f"Reading {path} needs h5py. Install it, or copulanet with its extra [anndata]."
-        ) from None
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    try:
-        with h5py.File(path) as file:
-            matrix, rows, columns = _matrix(file["X"]), _index(file["obs"]), _index(file["var"])
-        return labelled(matrix.T, columns, rows) if transpose else labelled(matrix, rows, columns)
-    except (OSError, KeyError, ValueError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged, has no matrix X, or is not a file of AnnData 0.7 or later."
-        ) from error
+def read_anndata(path: Path, root: Any, transpose: bool) -> pd.DataFrame:
+    """The matrix X of AnnData in HDF5 or Zarr, with the names of observations and variables."""
+    node = root["X"]
+    is_sparse = "shape" in node.attrs
+    height, width = map(int, node.attrs["shape"] if is_sparse else node.shape)
+    check_size(path, *((width, height) if transpose else (height, width)), ranks_only=is_sparse)
+    matrix, rows, columns = _matrix(node), _index(root["obs"]), _index(root["var"])
+    return labelled(matrix.T, columns, rows) if transpose else labelled(matrix, rows, columns)
 
 
 def _matrix(node: Any) -> Any:
@@ -59,5 +50,9 @@ def _index(frame: Any) -> pd.Index:
     node = frame[frame.attrs["_index"]]
     kind = node.attrs.get("encoding-type")
     if kind == "categorical":
-        return pd.Index(node["categories"].asstr()[:][node["codes"][:]])
-    return pd.Index((node["values"] if kind == "nullable-string-array" else node).asstr()[:])
+        return pd.Index(_texts(node["categories"])[node["codes"][:]])
+    return pd.Index(_texts(node["values"] if kind == "nullable-string-array" else node))
+
+
+def _texts(node: Any) -> Any:
+    return (node.asstr() if hasattr(node, "asstr") else node)[:].astype(object)  # HDF5 has bytes.

@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 # A spreadsheet runs neither a lone sign nor a signed number. Text that already looks escaped is
-# escaped again, so that reading undoes exactly what writing did.
-_FORMULA = re.compile(r"'*\s*(?![+-][\d.]*\Z)[=+\-@]")
+# escaped again, so that reading undoes exactly what writing did. Where the decimal mark is a comma,
+# a spreadsheet starts a new cell at each semicolon, and East Asian ones take full-width signs too.
+_FORMULA = r"(?='*\s*(?![+-][\d.]*\Z)[=+\-@\uff1d\uff0b\uff0d\uff20])"
+_CELL_START = r"(?<![^;])"
+_UNESCAPED, _ESCAPE = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
 
 
 @contextmanager
@@ -49,14 +52,14 @@ def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
 def _escaped(frame: pd.DataFrame) -> pd.DataFrame:
     safe = frame.rename(columns=_escape_formula)
     for j, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
+        if dtype.kind in "OU":
             cells = [_escape_formula(cell) for cell in frame.iloc[:, j].tolist()]
             safe.isetitem(j, np.fromiter(cells, dtype=object))
     return safe
 
 
 def _escape_formula(cell: Hashable) -> Hashable:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return _UNESCAPED.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def unescape_formula(cell: str) -> str:
@@ -65,4 +68,4 @@ def unescape_formula(cell: str) -> str:
     >>> unescape_formula("'=total"), unescape_formula("'tis")
     ('=total', "'tis")
     """
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return _ESCAPE.sub("", cell) if "'" in cell else cell

@@ -1,0 +1,121 @@
+"""Tables from files that give each column a type: Parquet and AnnData, and what Zarr shares."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from copulanet.errors import InputError
+from copulanet.tables.cells import Column, StrayCell, as_labels, interpret, sentinels, simplest
+from copulanet.tables.choice import Chosen
+from copulanet.tables.columns import as_frame, check_names
+from copulanet.tables.limits import check_expansion, check_size
+from copulanet.tables.options import Options
+from copulanet.tables.sparse import labelled, read_anndata
+
+# A frame, and the choice of its columns, if the reader made it so as not to load the others.
+Loaded = tuple[pd.DataFrame, Chosen | None]
+
+
+def read_parquet(path: Path, options: Options) -> Loaded:
+    """A file, or a folder of parts as Spark and Dask write it."""
+    try:
+        import pyarrow as pa
+        import pyarrow.dataset as ds
+    except ImportError:
+        raise _missing_extra(path, "pyarrow", "parquet") from None
+    try:
+        parts = ds.dataset(path, format="parquet", partitioning="hive")
+        check_names(pd.Index(parts.schema.names))
+        index = (parts.schema.pandas_metadata or {}).get("index_columns", [])
+        names = [name for name in parts.schema.names if name not in index]
+        chosen = None if options.transpose else options.choice.among(names)
+        wanted = [n for n in parts.schema.names if not chosen or n in chosen.kept or n in index]
+        check_size(path, parts.count_rows(), len(wanted))
+        for part in parts.get_fragments():
+            unpacked = sum(group.total_byte_size for group in part.row_groups)
+            check_expansion(part.path, Path(part.path).stat().st_size, unpacked)
+        frame = parts.to_table(columns=wanted).to_pandas()
+    except PermissionError:
+        raise
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} is damaged, cut short or not Parquet. Save it again.") from error
+    return transposed(path, frame) if options.transpose else frame, chosen
+
+
+def read_h5ad(path: Path, options: Options) -> Loaded:
+    try:
+        import h5py  # type: ignore[import-untyped]
+    except ImportError:
+        raise _missing_extra(path, "h5py", "anndata") from None
+    try:
+        with h5py.File(path) as file:
+            return read_anndata(path, file, options.transpose), None
+    except InputError:
+        raise
+    except (OSError, KeyError, ValueError, TypeError) as error:
+        raise InputError(
+            f"{path} is damaged, has no matrix X, or is not a file of AnnData 0.7 or later."
+        ) from error
+
+
+def _missing_extra(path: Path, package: str, extra: str) -> InputError:
+    return InputError(
+        f"Reading {path} needs {package}, which is in copulanet's extra [{extra}].\n"
+        f"Run: pip install {package}"
+    )
+
+
+def settle(
+    path: Path, frame: pd.DataFrame, chosen: Chosen | None, options: Options
+) -> pd.DataFrame:
+    """Read text and gaps as in a CSV file, so that a table means the same in any format."""
+    frame = as_frame(frame).rename(columns=str)
+    chosen = chosen or options.choice.among(frame.columns)
+    frame = frame.loc[:, frame.columns.isin(chosen.kept)]
+    numbers = sentinels(options.gaps, options.decimal or ".")
+    changed: dict[str, Column | pd.Categorical] = {}
+    for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        if dtype == "category":
+            labels = frame[name].array
+            changed[name] = labels.remove_categories(
+                [label for label in labels.categories if label in options.gaps or label in numbers]
+            )
+        elif dtype.kind in "OU":
+            changed[name] = _read_objects(path, frame[name], options, chosen)
+        elif numbers and dtype.kind in "iuf" and (gaps := frame[name].isin(numbers)).any():
+            changed[name] = np.where(gaps, np.nan, frame[name].astype(float))
+    for name, column in changed.items():
+        frame[name] = column
+    return chosen.apply(frame)
+
+
+def transposed(path: Path, frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows as variables, named by the index or else by the first column. Text is skipped."""
+    if isinstance(frame.index, pd.RangeIndex):
+        if frame.dtypes.iloc[0].kind == "f":
+            raise InputError(
+                f"{path} has no names in its index or first column, where --transpose needs "
+                "that of each variable. Add the names, or leave --transpose out."
+            )
+        frame = frame.set_index(frame.columns[0])
+    frame = frame.select_dtypes(["number", "bool"])
+    return labelled(frame.to_numpy(float, na_value=np.nan).T, frame.columns, frame.index)
+
+
+def _read_objects(
+    path: Path, column: pd.Series, options: Options, chosen: Chosen
+) -> Column | pd.Categorical:
+    kind, cells = infer_dtype(column), column.to_numpy(object)
+    if kind in ("boolean", "decimal", "date", "time", "empty"):
+        return cells
+    if kind != "string":  # Lists, records and bytes, which can at most be told apart.
+        cells = column.map(str, na_action="ignore").to_numpy(object)
+    if options.is_verbatim(str(column.name), chosen):
+        return as_labels(cells, options.gaps)
+    try:
+        return simplest(interpret(cells, options.gaps, options.decimal or "."))
+    except StrayCell as stray:
+        row = np.argmax(as_labels(cells, options.gaps) == stray.text) + 1
+        raise InputError(f"{path}, row {row}: {stray.message(str(column.name))}") from None

@@ -1,0 +1,92 @@
+"""Reading a table from a Zarr store: a matrix, a group of columns, or AnnData."""
+
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from copulanet.errors import InputError, quoted
+from copulanet.tables.limits import check_size
+from copulanet.tables.options import Options
+from copulanet.tables.sparse import labelled, read_anndata
+from copulanet.tables.typed import Loaded, transposed
+
+_MARKS = "zarr.json", ".zgroup", ".zarray"
+
+
+def is_zarr(path: Path) -> bool:
+    return path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in _MARKS)
+
+
+def read_zarr(path: Path, options: Options) -> Loaded:
+    import zarr
+
+    try:
+        root = zarr.open(path, mode="r")
+        if isinstance(root, zarr.Array):
+            return _read_matrix(path, root, options.transpose), None
+        if root.attrs.get("encoding-type") == "anndata":
+            return read_anndata(path, root, options.transpose), None
+        members = root.members(max_depth=None)  # A slash in a column's name makes a subgroup.
+        arrays = {name: node for name, node in members if isinstance(node, zarr.Array)}
+        return _read_columns(path, arrays, root.attrs.get("columns"), options)
+    except (InputError, MemoryError, PermissionError):
+        raise
+    except Exception as error:  # Each codec and each field of the metadata fails in its own way.
+        raise InputError(f"{path} is damaged, or is not a Zarr store. Save it again.") from error
+
+
+def _read_matrix(path: Path, array: Any, transpose: bool) -> pd.DataFrame:
+    if array.ndim != 2:
+        raise InputError(f"{path} has the shape {array.shape}. A table needs rows and columns.")
+    check_size(path, *array.shape)
+    names = array.attrs.get("columns")
+    width = array.shape[0 if transpose else 1]
+    if names is not None and not (isinstance(names, list) and len(names) == width):
+        raise InputError(f'{path}: its attribute "columns" must be a list of {width:,} names.')
+    values = _load(path, array)
+    return labelled(values.T if transpose else values, columns=names)
+
+
+def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Options) -> Loaded:
+    """An array for each column. One that xarray would take for a coordinate is the index."""
+    index = next((name for name, array in arrays.items() if _dimensions(array) == [name]), None)
+    listed = [name for name in order if name in arrays] if isinstance(order, list) else []
+    names = [name for name in dict.fromkeys([*listed, *sorted(arrays)]) if name != index]
+    chosen = None if options.transpose else options.choice.among(names)
+    names = [name for name in names if not chosen or name in chosen.kept]
+    shapes = {arrays[name].shape: name for name in reversed(names)}
+    if len(shapes) != 1 or len(shape := min(shapes)) != 1:
+        found = quoted(f"{name} {shape}" for shape, name in shapes.items()) or "none"
+        raise InputError(
+            f"{path} is no table, which needs 1-D arrays of one length. It has {found}.\n"
+            "Pass the path of a 2-D array inside it, or choose arrays with --columns."
+        )
+    check_size(path, shape[0], len(names))
+    labels = _load(path, arrays[index]) if index and arrays[index].shape == shape else None
+    frame = pd.DataFrame({name: _load(path, arrays[name]) for name in names}, labels, copy=False)
+    return transposed(path, frame) if options.transpose else frame, chosen
+
+
+def _dimensions(array: Any) -> list[str]:
+    names = getattr(array.metadata, "dimension_names", None)
+    return list(names or array.attrs.get("_ARRAY_DIMENSIONS", ()))
+
+
+def _load(path: Path, array: Any) -> Any:
+    # A chunk is unpacked whole, even if the array is smaller, and text may be of any width.
+    words = max(array.size, prod(array.chunks)) * array.dtype.itemsize // 8
+    check_size(path, words // 1000, 1000)
+    is_xarray_2 = "_ARRAY_DIMENSIONS" in array.attrs  # Which keeps _FillValue as the fill value.
+    fill = array.attrs.get("_FillValue", array.fill_value if is_xarray_2 else None)
+    if {"scale_factor", "add_offset"} & array.attrs.keys() or (
+        array.dtype.kind in "iu" and fill is not None
+    ):
+        raise InputError(
+            f'{path}: the array "{array.path}" is packed, so its numbers are not its values.\n'
+            "Open it with xarray, and use the frame that to_dataframe() gives."
+        )
+    values = np.asarray(array[...])
+    return values.astype(object) if values.dtype.kind in "TU" else values
