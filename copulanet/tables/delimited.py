@@ -61,7 +61,7 @@ def _read_upright(layout: Layout, chosen: Chosen, options: Options) -> pd.DataFr
     measured = wanted.keys() - {j for j in written if wanted[j] in chosen.categorical}
     decimal = options.decimal or _guess_decimal(layout, gaps, measured)
     columns = _read_columns(layout, gaps, decimal, written)
-    _refuse_totals(layout, columns[0])
+    _refuse_totals(layout, columns[layout.first])
     row_names = _find_row_names(layout, columns)
     labels = {j: as_labels(columns[j], gaps) for j in written}
     named = {
@@ -82,11 +82,15 @@ def _read_upright(layout: Layout, chosen: Chosen, options: Options) -> pd.DataFr
 
 def _read_transposed(layout: Layout, gaps: frozenset[str], decimal: str | None) -> pd.DataFrame:
     """Names stay as they are written: a gene may be called 1007_s_at, 0123 or nan."""
-    decimal = decimal or _guess_decimal(layout, gaps, range(1, len(layout.names)))
+    first = layout.first
+    observed = range(first + 1, len(layout.names))
+    decimal = decimal or _guess_decimal(layout, gaps, observed)
     columns = _read_columns(layout, gaps, decimal)
-    labels = _parse(layout, frozenset({""}), usecols=[0], dtype=object)[0].fillna("").map(tidy)
+    labels = (
+        _parse(layout, frozenset({""}), usecols=[first], dtype=object)[first].fillna("").map(tidy)
+    )
     _refuse_totals(layout, labels[labels != ""].to_numpy(object))
-    read = {j: _interpret(layout, j, columns[j], gaps, decimal) for j in range(1, len(columns))}
+    read = {j: _interpret(layout, j, columns[j], gaps, decimal) for j in observed}
     # Text beside the names, such as a description of each gene, is no observation.
     samples = {
         j: column
@@ -107,8 +111,9 @@ def _check_row_names(layout: Layout, names: pd.Series) -> None:
             f"{layout.file} has no names in its first column, where --transpose needs "
             "that of each variable. Add the names, or leave --transpose out."
         )
+    first = layout.first
     for name in names[(names == "") | names.duplicated()]:
-        *_, row = (row for row in layout.rows() if tidy(row.cells[0]) == name)
+        *_, row = (row for row in layout.rows() if tidy(row.cells[first]) == name)
         problem = f'"{name}" names an earlier row too' if name else "the row has no name"
         raise layout.file.error(row.line, f"{problem}. Give each row a name of its own.")
 
@@ -203,7 +208,8 @@ def _refuse_totals(layout: Layout, labels: Column) -> None:
     if labels.dtype != object or not (labels := labels[pd.notna(labels)]).size:
         return
     if _TOTAL.fullmatch(label := labels[-1].strip()) and labels[-1] not in labels[:-1]:
-        (row,) = deque((row for row in layout.rows() if row.cells[0] == label), maxlen=1)
+        first = layout.first
+        (row,) = deque((row for row in layout.rows() if row.cells[first] == label), maxlen=1)
         raise layout.file.error(
             row.line,
             f'the row "{label}" seems to sum up the others.\n'

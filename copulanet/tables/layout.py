@@ -43,6 +43,11 @@ class Layout:
     names: list[str]  # One for each cell of a row; empty where the header gives none.
     sample: list[Row]
 
+    @property
+    def first(self) -> int:
+        """The table's first column. In a sheet, empty ones often come before it."""
+        return min(row.filled[0] for row in (self.header, *self.sample))
+
     def rows(self) -> Iterator[Row]:
         """Every row below the header. Slow: this is for finding what is wrong, and where."""
         with self.file.open() as text:

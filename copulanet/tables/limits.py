@@ -17,13 +17,14 @@ SAFE_BYTES = 256_000_000  # Whatever they were packed into.
 
 def check_size(table: object, rows: int, columns: int, ranks_only: bool = False) -> None:
     """Refuse a table, named as the message should name it, that is past a limit."""
-    for unit, count, most in (
-        ("rows", rows, MAX_ROWS),
-        ("columns", columns, MAX_COLUMNS),
-        ("cells", rows * columns, MAX_RANKS if ranks_only else MAX_CELLS),
-    ):
-        if count > most:
-            raise InputError(f"{table} is past the limit of {most:,} {unit}. Use a part of it.")
+    check_limit(table, rows, MAX_ROWS, "rows")
+    check_limit(table, columns, MAX_COLUMNS, "columns")
+    check_limit(table, rows * columns, MAX_RANKS if ranks_only else MAX_CELLS, "cells")
+
+
+def check_limit(table: object, count: int, most: int, unit: str) -> None:
+    if count > most:
+        raise InputError(f"{table} is past the limit of {most:,} {unit}. Use a part of it.")
 
 
 def check_expansion(file: object, packed: int, unpacked: int) -> None:

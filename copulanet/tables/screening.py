@@ -28,6 +28,7 @@ _ROW_LABEL = re.compile(
     r"(?i:#|unnamed: \d+|index|idx|(row|record|serial|obs)[ _.]?(n[or]|num(ber)?|names?|index|id)?"
     r"|nr\.?|no\.|counter|(.*[ _.-])?(id|time[ _]?stamp))|.*[a-z](Id|ID)|No"  # NO is a gas.
 )
+_DATE_LABEL = re.compile(r"(.*[ _.-])?date(time)?", re.IGNORECASE)  # Saved as serial numbers.
 _GLANCE = 4096  # Rows, which are enough to tell most columns apart.
 
 
@@ -115,6 +116,11 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
             f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
         )
     doubts = tuple(d for j in usable if table.categorical[j] for d in _misspelt(frame.iloc[:, j]))
+    doubts += tuple(
+        f'Column "{name}" is used as a measurement. If it holds dates, you may want --drop.'
+        for name in (table.names[j] for j in usable if not table.categorical[j])
+        if name not in wanted and _DATE_LABEL.fullmatch(str(name))
+    )
     table = table.select(usable)
     table = canonical(table)
     return Screened(table, frame, set_aside, twins, perf_counter() - start, doubts)

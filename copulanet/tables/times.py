@@ -53,11 +53,16 @@ def in_time_order(column: pd.Series) -> pd.Categorical:
 
 
 def _readings(labels: pd.Index) -> Iterator[pd.DatetimeIndex]:
-    """The times under each format that the first label may have. NaT where one does not fit."""
+    """The times if the month comes first, and if the day does. NaT where one does not fit."""
     for day_first in False, True:
-        if re.match(r"\d{4}\D", labels[0]):
-            form = "ISO8601"
-        else:
-            form = guess_datetime_format(labels[0], dayfirst=day_first) or "mixed"
+        form = _format(labels[0], day_first)
         times = pd.to_datetime(labels, format=form, dayfirst=day_first, utc=True, errors="coerce")
         yield times.tz_convert(None)
+
+
+def _format(label: str, day_first: bool) -> str:
+    if re.match(r"\d{4}\D", label):
+        return "ISO8601"
+    if short := re.fullmatch(r"\d\d?([/.])\d\d?\1\d\d", label):  # pandas guesses no short years.
+        return short[1].join(["%d", "%m", "%y"] if day_first else ["%m", "%d", "%y"])
+    return guess_datetime_format(label, dayfirst=day_first) or "mixed"

@@ -26,6 +26,8 @@ from copulanet.tables.text_file import TextFile
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
+_ZIP_FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError
+
 
 @dataclass(frozen=True)
 class _SheetText(TextFile):
@@ -64,17 +66,24 @@ def _open_sheet(path: Path, name: str | None) -> tuple["CalamineSheet", list[str
             check_expansion(path, path.stat().st_size, unpacked)
             if part := archive.testzip():  # Which also fails if a part is longer than it says.
                 raise zipfile.BadZipFile(f"{part} fails its checksum")
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             if name is None:
                 return _only_table(path, workbook)
             if name not in workbook.sheet_names:
                 raise unknown_name("sheet", name, workbook.sheet_names)
-            return workbook.get_sheet_by_name(name), []
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError) as error:
+            return _load(workbook, name), []
+    except (InputError, PermissionError):
+        raise
+    except (*_ZIP_FAULTS, CalamineError) as error:
         raise InputError(
             f"{path} cannot be read as a workbook: {error}.\n"
             "Save the table again, by itself and without a password, as .xlsx or CSV."
         ) from error
+
+
+def _load(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    """calamine refuses a sheet that spans over 100 million cells, before it allocates them."""
+    return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _only_table(path: Path, workbook: "CalamineWorkbook") -> tuple["CalamineSheet", list[str]]:
@@ -84,8 +93,8 @@ def _only_table(path: Path, workbook: "CalamineWorkbook") -> tuple["CalamineShee
     shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
     names = [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == shown]
     filled, best, tables = [], None, 0
-    for sheet in map(workbook.get_sheet_by_name, names):  # One by one, as each may be large.
-        if sheet.height:
+    for name in names:  # One by one, as each may be large.
+        if (sheet := _load(workbook, name)).height:
             is_table = sheet.height > MIN_ROWS and sheet.width > 1
             filled.append(sheet.name)
             best, tables = sheet if is_table or best is None else best, tables + is_table

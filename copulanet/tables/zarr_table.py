@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from copulanet.errors import InputError, quoted
-from copulanet.tables.limits import check_size
+from copulanet.tables.limits import MAX_CELLS, check_limit, check_size
 from copulanet.tables.options import Options
 from copulanet.tables.sparse import labelled, read_anndata
 from copulanet.tables.typed import Loaded, transposed
@@ -78,7 +78,7 @@ def _dimensions(array: Any) -> list[str]:
 def _load(path: Path, array: Any) -> Any:
     # A chunk is unpacked whole, even if the array is smaller, and text may be of any width.
     words = max(array.size, prod(array.chunks)) * array.dtype.itemsize // 8
-    check_size(path, words // 1000, 1000)
+    check_limit(path, words, MAX_CELLS, "cells")
     is_xarray_2 = "_ARRAY_DIMENSIONS" in array.attrs  # Which keeps _FillValue as the fill value.
     fill = array.attrs.get("_FillValue", array.fill_value if is_xarray_2 else None)
     if {"scale_factor", "add_offset"} & array.attrs.keys() or (

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from copulanet.errors import InputError
+from copulanet.tables.choice import reading_notes
 from copulanet.tables.reading import read_table
 
 CLEAN = "Größe,count,région\n1.5,3,Île de Ré\n,1200,Zürich\n-0.25,7,\n20.75,0,Zürich\n"
@@ -129,6 +130,7 @@ FAULTS = [
     ("a;b\n1,5;2\n1.5;3\n2,5;1\n", 'line 3: column "a" .* decimal mark'),
     ("a,b\nkg,m\n1,2\n3,4\n", "(?s)line 2: .* holds units"),
     ("site,b\nx,1\ny,2\nTotal,3\n", 'line 4: the row "Total"'),
+    (",site,b\n,x,1\n,y,2\n,Sum,3\n", 'line 4: the row "Sum"'),
     (b"PK\x03\x04\x14\x00\x00\x00\x08\x00" * 20, "not a text file"),
 ]
 
@@ -150,6 +152,29 @@ def test_options_settle_what_is_ambiguous(read):
     assert read("čas,b\n1,2\n".encode("cp1250"), encoding="cp1250").columns[0] == "čas"
     gappy = read("a,b\n-999.0,1\n-,2\n3,3\n", missing=["-999", "-"])
     assert gappy["a"].isna().tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "время;рост;масса тела"),
+        ("cp1253", "χρόνος;ύψος;μάζα"),
+        ("cp1255", "זמן;גובה;משקל"),
+        ("cp1256", "الوقت;الطول;الوزن"),
+        ("cp932", "時間;身長;体重"),
+        ("cp949", "시간;신장;체중"),
+        ("gbk", "时间;身高;体重"),
+        ("cp1252", "año;°C;µg"),
+        ("cp1252", "ação;pääkäyttäjä;þýðing"),
+        ("utf-8", "время;身長;é"),
+        ("utf-8-sig", "время;身長;é"),
+        ("utf-16", "время;身長;é"),
+    ],
+)
+def test_a_code_page_is_found_and_reported(read, encoding, names):
+    frame = read((names + "\n" + "1.5;20;3\n" * 200).encode(encoding))
+    assert list(frame) == names.split(";")
+    assert any("--encoding" in note for note in reading_notes(frame)) == ("utf" not in encoding)
 
 
 @pytest.mark.parametrize("option", ["separator", "decimal", "encoding"])

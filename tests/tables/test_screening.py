@@ -74,6 +74,22 @@ def test_categories_that_are_spelled_almost_alike_are_reported():
     assert '"Yes", "yes", "yes."' in note
 
 
+def test_dates_saved_as_numbers_are_used_with_a_note():
+    screened = screen(BASE.assign(visit_date=45_000 + np.arange(ROWS)))
+    assert screened.set_aside == {}
+    assert screened.notes[0].startswith('Column "visit_date" is used as a measurement.')
+
+
+def test_long_columns_are_twins_only_if_they_agree_to_the_end():
+    x = np.random.default_rng(0).normal(size=5000)
+    swapped = np.concatenate([x[:-2], x[:-3:-1]])
+    frame = pd.DataFrame({"x": x, "swapped": swapped, "minus": -x, "up": x > 0})
+    assert screen(frame.assign(sign=np.where(x > 0, "p", "n"))).twins == {
+        "minus": "x",
+        "sign": "up",
+    }
+
+
 def test_too_small_a_table_is_refused():
     with pytest.raises(InputError, match="10 rows are needed, and the table has 9"):
         screen(BASE.head(9))

@@ -2,6 +2,8 @@ import csv
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from copulanet.tables.reading import read_table
 from copulanet.tables.writing import replacing, write_csv
@@ -31,6 +33,18 @@ def test_reading_undoes_the_escapes_and_the_frame_is_left_alone(tmp_path):
     write_csv(frame, tmp_path / "new" / "out.csv")
     assert read_table(tmp_path / "new" / "out.csv").to_dict("list") == columns
     assert frame.to_dict("list") == columns
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.text("=+-@\uff1d';, \t\"x", max_size=6).map(lambda text: f"{text}x".strip()))
+def test_no_spreadsheet_finds_a_formula_and_we_find_the_text(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "escaped.csv"
+    columns = {"n": [1, 2], text: [text, text], "m": [3, 4]}
+    write_csv(pd.DataFrame(columns), path)
+    written = [cell for row in cells(path) for cell in row]
+    written += [cell for line in path.read_text("utf-8").splitlines() for cell in line.split(";")]
+    assert not any(cell.lstrip().startswith(tuple("=+-@\uff1d")) for cell in written)
+    assert read_table(path).to_dict("list") == columns
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
