@@ -1,6 +1,6 @@
 """Reading and ranking a CSV file, beside pandas.read_csv and DataFrame.rank.
 
-    python benchmarks/reading.py [--rows 1000000] [--repeats 3] [TABLE ...]
+    python -m benchmarks.reading [--rows 1000000] [--repeats 3] [TABLE ...]
 
 Times are wall-clock, since pandas parses on several threads.
 """
@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from timing import show
 
+from benchmarks.timing import show
 from copulanet.tables.columns import rank_table
 from copulanet.tables.reading import read_table
 from copulanet.tables.screening import screen

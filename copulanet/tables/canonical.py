@@ -19,6 +19,7 @@ from copulanet.arrays import Hashes, Ints, scramble
 from copulanet.tables.ranks import GAP, RankedTable
 
 _REFINEMENTS = 2
+_BLOCK = 2**14  # Rows that are hashed at a time, so that every step finds them in the cache.
 
 
 def canonical(table: RankedTable) -> RankedTable:
@@ -28,9 +29,13 @@ def canonical(table: RankedTable) -> RankedTable:
     for _ in range(_REFINEMENTS):
         previous, rows = rows, np.zeros_like(rows)
         for j in range(table.width):
-            rows += scramble(_cell_colours(table, j, previous) + columns[j])
+            colours = _cell_colours(table, j, previous)
+            for block in _blocks(table):
+                rows[block] += scramble(colours[block].astype(np.uint64) + columns[j])
         for j in range(table.width):
-            columns[j] = scramble(_cell_colours(table, j, previous) + rows).sum()
+            colours = _cell_colours(table, j, previous)
+            parts = (colours[block].astype(np.uint64) + rows[block] for block in _blocks(table))
+            columns[j] = np.sum([scramble(part).sum() for part in parts])
 
     table = table.select(
         sorted(range(table.width), key=lambda j: (columns[j], str(table.names[j])))
@@ -46,16 +51,21 @@ def canonical(table: RankedTable) -> RankedTable:
 def row_hashes(table: RankedTable) -> Hashes:
     """A hash of each row. Equal rows have equal hashes."""
     hashes = np.zeros(table.rows, dtype=np.uint64)
-    for levels in table.levels:
-        hashes = scramble(hashes + levels.astype(np.uint64))
+    for block in _blocks(table):
+        for levels in table.levels[:, block]:
+            hashes[block] = scramble(hashes[block] + levels.astype(np.uint64))
     return hashes
 
 
-def _cell_colours(table: RankedTable, variable: int, rows: Hashes) -> Hashes:
+def _blocks(table: RankedTable) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, table.rows, _BLOCK)]
+
+
+def _cell_colours(table: RankedTable, variable: int, rows: Hashes) -> Hashes | Ints:
     levels = table.levels[variable]
     if table.categorical[variable]:
         return np.where(levels == GAP, 0, _category_colours(levels, rows)[levels])
-    return levels.astype(np.uint64)
+    return levels
 
 
 def _category_colours(levels: Ints, rows: Hashes) -> Hashes:

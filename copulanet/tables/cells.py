@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from copulanet.arrays import Floats
-from copulanet.tables.writing import unescape_formula
+from copulanet.tables.writing import unescape_formula, with_newlines
 
 Column = NDArray[Any]
 
@@ -55,7 +55,7 @@ class StrayCell(Exception):
 
 def tidy(cell: str) -> str:
     """A name or a cell without padding, and with each accent spelled one way."""
-    return unicodedata.normalize("NFC", unescape_formula(cell.strip())).replace("\r\n", "\n")
+    return unicodedata.normalize("NFC", with_newlines(unescape_formula(cell.strip())))
 
 
 def decimal_marks(text: str) -> set[str]:

@@ -25,6 +25,9 @@ class Chosen:
     categorical: frozenset[str]
     insisted: frozenset[str]  # Not to be set aside for what they look like.
 
+    def keeps(self, written: str) -> bool:
+        return tidy(written) in self.kept
+
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
         if not self.kept.issuperset(frame.columns):
             frame = frame.loc[:, frame.columns.isin(self.kept)]
@@ -83,8 +86,8 @@ def reading_notes(frame: pd.DataFrame) -> list[str]:
 
 def _names(entries: Iterable[str], known: Collection[str]) -> Iterator[str]:
     for entry in entries:
-        for text in [entry] if entry in known or tidy(entry) in known else entry.split(","):
-            if (name := text if text in known else tidy(text)) not in known:
+        for text in [entry] if tidy(entry) in known else entry.split(","):
+            if (name := tidy(text)) not in known:
                 raise unknown_name("column", name, known)
             yield name
 

@@ -7,6 +7,7 @@ MAX_ROWS = 100_000_000
 MAX_COLUMNS = 1_000_000
 MAX_CELLS = 2_000_000_000
 MAX_RANKS = 20_000_000_000  # Cells that are sparse or in memory already, and cost only their ranks.
+MAX_VARIABLES = 50_000  # Of a causal graph, whose learners keep something for every pair.
 MAX_CATEGORIES = 10_000
 MAX_LINE = 32_000_000  # Characters.
 

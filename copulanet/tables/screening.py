@@ -16,7 +16,7 @@ from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.canonical import canonical, row_hashes
 from copulanet.tables.choice import insisted, reading_notes
 from copulanet.tables.columns import Data, as_frame, rank_table
-from copulanet.tables.limits import MAX_CATEGORIES, MIN_ROWS
+from copulanet.tables.limits import MAX_CATEGORIES, MAX_VARIABLES, MIN_ROWS
 from copulanet.tables.ranks import GAP, RankedTable
 from copulanet.tables.times import holds_times
 
@@ -95,6 +95,11 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
     start, frame = perf_counter(), as_frame(data)
     if len(frame) < MIN_ROWS:
         raise InputError(f"At least {MIN_ROWS} rows are needed, and the table has {len(frame)}.")
+    if frame.shape[1] > MAX_VARIABLES and not ordered_only:
+        raise InputError(
+            f"The table has {frame.shape[1]:,} columns, and the limit for a causal graph is "
+            f"{MAX_VARIABLES:,}. Choose some with --columns, or use copulanet network."
+        )
     table, wanted = rank_table(frame, seed, narrow=ordered_only), insisted(frame)
     reasons = {
         j: reason
@@ -115,12 +120,7 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
         raise InputError(
             f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
         )
-    doubts = tuple(d for j in usable if table.categorical[j] for d in _misspelt(frame.iloc[:, j]))
-    doubts += tuple(
-        f'Column "{name}" is used as a measurement. If it holds dates, you may want --drop.'
-        for name in (table.names[j] for j in usable if not table.categorical[j])
-        if name not in wanted and _DATE_LABEL.fullmatch(str(name))
-    )
+    doubts = tuple(_doubts(table, frame, usable, wanted))
     table = table.select(usable)
     table = canonical(table)
     return Screened(table, frame, set_aside, twins, perf_counter() - start, doubts)
@@ -155,6 +155,16 @@ def _lack_of_order(table: RankedTable, variable: int) -> str | None:
     if table.categorical[variable] and table.levels[variable].max() > 1:
         return "it has more than two categories, and a network needs an order"
     return None
+
+
+def _doubts(
+    table: RankedTable, frame: pd.DataFrame, usable: list[int], wanted: set[str]
+) -> Iterator[str]:
+    for j in usable:
+        if table.categorical[j]:
+            yield from _misspelt(frame.iloc[:, j])
+        elif (name := table.names[j]) not in wanted and _DATE_LABEL.fullmatch(str(name)):
+            yield f'Column "{name}" is used as a measurement. If it holds dates, consider --drop.'
 
 
 def _misspelt(column: pd.Series) -> Iterator[str]:

@@ -12,7 +12,7 @@ from copulanet.tables.limits import check_size
 def labelled(matrix: Any, rows: Any = None, columns: Any = None) -> pd.DataFrame:
     """A frame of a matrix. If the matrix is sparse, so is each column."""
     if issparse(matrix):
-        check_size("The matrix", *matrix.shape, ranks_only=True)
+        check_size("The matrix", matrix.shape[0], matrix.shape[1], ranks_only=True)
         matrix = csc_array(matrix)
         # In pandas 3.0, DataFrame.sparse.from_spmatrix reads the zeros of a float matrix as gaps.
         sparse: Any = pd.arrays.SparseArray

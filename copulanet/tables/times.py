@@ -37,7 +37,7 @@ def in_time_order(column: pd.Series) -> pd.Categorical:
     labels = distinct.astype(str)
     with warnings.catch_warnings(action="ignore"):  # Of day and month, which are weighed here.
         readings = list(_readings(labels))
-    best = min(readings, key=lambda times: times.isna().sum())
+    best = min(readings, key=lambda times: np.count_nonzero(times.isna()))
     remedy = "Write dates as 2024-01-31, or pass --categorical to use them without an order."
     if best.hasnans:
         stray = labels[best.isna()][0]

@@ -7,7 +7,15 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from copulanet.errors import InputError
-from copulanet.tables.cells import Column, StrayCell, as_labels, interpret, sentinels, simplest
+from copulanet.tables.cells import (
+    Column,
+    StrayCell,
+    as_labels,
+    interpret,
+    sentinels,
+    simplest,
+    tidy,
+)
 from copulanet.tables.choice import Chosen
 from copulanet.tables.columns import as_frame, check_names
 from copulanet.tables.limits import check_expansion, check_size
@@ -30,8 +38,8 @@ def read_parquet(path: Path, options: Options) -> Loaded:
         check_names(pd.Index(parts.schema.names))
         index = (parts.schema.pandas_metadata or {}).get("index_columns", [])
         names = [name for name in parts.schema.names if name not in index]
-        chosen = None if options.transpose else options.choice.among(names)
-        wanted = [n for n in parts.schema.names if not chosen or n in chosen.kept or n in index]
+        chosen = None if options.transpose else options.choice.among(map(tidy, names))
+        wanted = [n for n in parts.schema.names if not chosen or chosen.keeps(n) or n in index]
         check_size(path, parts.count_rows(), len(wanted))
         for part in parts.get_fragments():
             unpacked = sum(group.total_byte_size for group in part.row_groups)
@@ -71,7 +79,7 @@ def settle(
     path: Path, frame: pd.DataFrame, chosen: Chosen | None, options: Options
 ) -> pd.DataFrame:
     """Read text and gaps as in a CSV file, so that a table means the same in any format."""
-    frame = as_frame(frame).rename(columns=str)
+    frame = as_frame(frame.rename(columns=lambda name: tidy(str(name))))
     chosen = chosen or options.choice.among(frame.columns)
     frame = frame.loc[:, frame.columns.isin(chosen.kept)]
     numbers = sentinels(options.gaps, options.decimal or ".")

@@ -22,6 +22,7 @@ from copulanet.tables.delimited import read_delimited
 from copulanet.tables.limits import MIN_ROWS, check_expansion
 from copulanet.tables.options import Options
 from copulanet.tables.text_file import TextFile
+from copulanet.tables.writing import with_newlines
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -120,8 +121,7 @@ def _write_text(sheet: "CalamineSheet", path: Path, decimal: str) -> tuple[list[
         if isinstance(cell, float):
             has_fractions |= not cell.is_integer()
             return repr(cell).removesuffix(".0").replace(".", decimal)
-        text = cell.value if isinstance(cell, CellError) else str(cell)
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return with_newlines(cell.value if isinstance(cell, CellError) else str(cell))
 
     margin, starts = [""] * (sheet.start or (0, 0))[1], [1]
     with path.open("w", encoding="utf-8", newline="") as file:

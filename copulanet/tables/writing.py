@@ -59,7 +59,15 @@ def _escaped(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _escape_formula(cell: Hashable) -> Hashable:
-    return _UNESCAPED.sub("'", cell) if isinstance(cell, str) else cell
+    if not isinstance(cell, str):
+        return cell
+    # A lone carriage return may be left unquoted, and would then start a row.
+    return _UNESCAPED.sub("'", with_newlines(cell))
+
+
+def with_newlines(text: str) -> str:
+    """A text with each kind of line end as a newline."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def unescape_formula(cell: str) -> str:

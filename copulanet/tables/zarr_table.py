@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from copulanet.errors import InputError, quoted
+from copulanet.tables.cells import tidy
 from copulanet.tables.limits import MAX_CELLS, check_limit, check_size
 from copulanet.tables.options import Options
 from copulanet.tables.sparse import labelled, read_anndata
@@ -55,8 +56,8 @@ def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Optio
     index = next((name for name, array in arrays.items() if _dimensions(array) == [name]), None)
     listed = [name for name in order if name in arrays] if isinstance(order, list) else []
     names = [name for name in dict.fromkeys([*listed, *sorted(arrays)]) if name != index]
-    chosen = None if options.transpose else options.choice.among(names)
-    names = [name for name in names if not chosen or name in chosen.kept]
+    chosen = None if options.transpose else options.choice.among(map(tidy, names))
+    names = [name for name in names if not chosen or chosen.keeps(name)]
     shapes = {arrays[name].shape: name for name in reversed(names)}
     if len(shapes) != 1 or len(shape := min(shapes)) != 1:
         found = quoted(f"{name} {shape}" for shape, name in shapes.items()) or "none"

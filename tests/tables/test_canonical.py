@@ -74,3 +74,10 @@ def test_a_changed_cell_changes_the_digest():
     before = canonical(rank_table(values)).digest
     values[values[:, 0].argmin(), 0] = 99
     assert canonical(rank_table(values)).digest != before
+
+
+def test_hashing_in_blocks_changes_nothing(monkeypatch):
+    table = rank_table(random_frame(np.random.default_rng(0)))
+    whole = canonical(table).digest
+    monkeypatch.setattr("copulanet.tables.canonical._BLOCK", 3)
+    assert canonical(table).digest == whole

@@ -110,7 +110,7 @@ def test_a_damaged_file_is_read_or_refused_plainly(tmp_path_factory, name, place
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_options_mean_the_same_in_any_format(tmp_path, name):
-    frame = pd.DataFrame({"x": [1.5, -999, 3], "code": [7, 8, 7], "bad": ["1", "oops", "3"]})
+    frame = pd.DataFrame({"x": [1.5, -999, 3], "code ": [7, 8, 7], "bad": ["1", "oops", "3"]})
     WRITERS[name](frame, path := tmp_path / name)
     with pytest.raises(InputError, match=r'(line 3|row 5|row 2): column "bad" holds "oops"'):
         read_table(path)

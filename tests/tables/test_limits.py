@@ -99,6 +99,11 @@ def test_a_sparse_matrix_with_too_many_cells_to_rank():
         screen(coo_array((10**6, 10**5)))
 
 
+def test_too_many_variables_for_a_causal_graph():
+    with pytest.raises(InputError, match=r"50,001 columns.*copulanet network"):
+        screen(np.zeros((10, limits.MAX_VARIABLES + 1)))
+
+
 def test_a_column_with_too_many_categories_is_set_aside():
     rows = 3 * limits.MAX_CATEGORIES
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 2)))

@@ -47,6 +47,11 @@ def test_no_spreadsheet_finds_a_formula_and_we_find_the_text(tmp_path_factory, t
     assert read_table(path).to_dict("list") == columns
 
 
+def test_a_carriage_return_starts_no_row(tmp_path):
+    write_csv(pd.DataFrame({"a": ["x\r=1+1"]}), tmp_path / "out.csv")
+    assert cells(tmp_path / "out.csv") == [["a"], ["x\n=1+1"]]
+
+
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
     path = tmp_path / "out.csv"
     path.write_text("old")
