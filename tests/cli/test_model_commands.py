@@ -33,7 +33,7 @@ def test_the_commands_give_what_python_gives(command, saved):
         ("predict", data, "--target", "grade", "--quantile", 0.2): model.predict(
             table, "grade", [0.2]
         ),
-        ("impute", data): model.impute(table),
+        ("impute", data): model.impute(table).astype({"wet": bool}),
     }
     for (name, *arguments), frame in expected.items():
         assert command(name, "model", *arguments, "-o", "out.csv")[0] == 0
