@@ -18,19 +18,18 @@ AUROC  {auroc:.3f}"""
 
 
 def compare(
-    edges: Annotated[
-        Path, Argument(metavar="EDGES", help="A graph or a ranking: source, target, and more.")
-    ],
+    edges: Annotated[Path, Argument(metavar="EDGES", help="A graph, or a ranking of links.")],
     truth: Annotated[Path, Argument(metavar="TRUTH", help="The graph to hold it against.")],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure how far a graph or a ranking is from the truth.
 
     Precision, recall and F-score are those of the skeleton. The structural Hamming distance (SHD)
-    counts the pairs whose edge differs. A file without a column "kind" lists a DAG, and stands for
-    its equivalence class.
+    counts the pairs whose edge differs. A graph is a list of edges (source, target), an adjacency
+    matrix, DOT, GraphML, Tetrad text or dagitty. A DAG whose edges have no "kind" stands for its
+    equivalence class.
 
-    If such a file has a column "weight", it is a ranking, and gets its AUPR and AUROC over all
+    A list with a column "weight" and no "kind" is a ranking, and gets its AUPR and AUROC over all
     ordered pairs.
     """
     from copulanet.graphs.edge_lists import read_class, read_ranking, read_true_links, spelled_alike
@@ -43,6 +42,8 @@ def compare(
     else:
         names, real = read_class(edges), read_class(truth)
         result, layout = asdict(compare_exactly(names, real)), _GRAPH
+    if names and real and set(names).isdisjoint(real):
+        echo(f"Note: {edges} and {truth} have no variable in common.", err=True)
     for one, other in spelled_alike(names, real):
         echo(f"Note: {one!r} in {edges} and {other!r} in {truth} count as different.", err=True)
     echo(json.dumps(result) if as_json else layout.format(**result))

@@ -1,9 +1,9 @@
-"""Graphs as CSV files with a row for each edge."""
+"""Graphs from files: CSV with a row for each edge, or else one of the other tools' formats."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
-from itertools import zip_longest
-from math import isfinite, nan
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice, zip_longest
+from math import isfinite
 from os import PathLike
 from pathlib import Path
 
@@ -12,9 +12,14 @@ import pandas as pd
 
 from copulanet.errors import InputError
 from copulanet.graphs.equivalence import cpdag
+from copulanet.graphs.formats import dagitty, dot, graphml, matrix, tetrad
+from copulanet.graphs.formats.edges import Edge, as_number, join_edges
 from copulanet.tables.cells import tidy
 from copulanet.tables.layout import Row, read_rows
 from copulanet.tables.text_file import TextFile
+
+_ENDS = {"source", "target"}
+_SIGNATURE_CHARACTERS = 1 << 16
 
 
 def arc_table(dag: nx.DiGraph) -> pd.DataFrame:
@@ -22,33 +27,54 @@ def arc_table(dag: nx.DiGraph) -> pd.DataFrame:
 
 
 def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
-    """Read the columns `source`, `target` and, if it is there, `kind`. Names stay text.
+    """Read a list of edges, an adjacency matrix, DOT, GraphML, Tetrad's text or dagitty's.
 
-    The graph's attribute `kinds` says whether the file had that last column.
+    The content tells which it is. A list has the columns `source`, `target` and maybe `kind`.
+    Names stay text, and an undirected edge runs both ways. The graph's attribute `kinds` says
+    whether the file gives the kind of each edge.
     """
     file = TextFile.at(Path(path).expanduser())
+    return (_other_reader(file) or _read_list)(file)
+
+
+def _other_reader(file: TextFile) -> Callable[[TextFile], nx.DiGraph] | None:
+    """The function that reads a file, unless that is a list of edges."""
+    with file.open() as text:
+        start = text.read(_SIGNATURE_CHARACTERS)
+    for module in graphml, dot, tetrad, dagitty:
+        if module.SIGNATURE.match(start):
+            return module.read
+    if not matrix.is_matrix(file):
+        return None
+    # Numbers may be the names in a list. But a matrix has a row for each name in its header.
+    is_list = any(_ENDS.issubset(_names(row)) for row in islice(read_rows(file), matrix.TOP_ROWS))
+    if is_list and not _ENDS.issubset(row.cells[0].lower() for row in read_rows(file)):
+        return None
+    return matrix.read
+
+
+def _read_list(file: TextFile) -> nx.DiGraph:
     names, rows = _find_header(file)
-    graph = nx.DiGraph(kinds="kind" in names)
+    edges = []
     for line, cells in _edges(file, names, rows):
-        source, target = cells["source"], cells["target"]
         kind = cells.get("kind", "directed").lower()
         if kind not in ("directed", "undirected"):
             raise file.error(line, f'the kind is "{kind}". Write directed or undirected.')
-        graph.add_edge(source, target)
-        if kind == "undirected":
-            graph.add_edge(target, source)
-    return graph
+        edges.append(Edge(cells["source"], cells["target"], kind == "directed", cells))
+    return join_edges([], edges, kinds="kind" in names)
 
 
 def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:
     """The links of a file that has the column `weight` and no `kind`. Other files are graphs."""
     file = TextFile.at(Path(path).expanduser())
+    if _other_reader(file):
+        return None
     names, rows = _find_header(file)
     if "weight" not in names or "kind" in names:
         return None
     links: dict[tuple[str, str], float] = {}
     for line, cells in _edges(file, names, rows):
-        ends, weight = (cells["source"], cells["target"]), _weight(cells["weight"])
+        ends, weight = (cells["source"], cells["target"]), as_number(cells["weight"])
         if not isfinite(weight):
             raise file.error(line, f'the weight is "{cells["weight"]}". Write a number, as 0.25.')
         if ends in links:
@@ -60,29 +86,30 @@ def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:
 def read_true_links(path: str | PathLike[str]) -> nx.DiGraph:
     """The edges of a file, less those of `weight` 0: DREAM's gold standards list absent links."""
     graph, file = read_edges(path), TextFile.at(Path(path).expanduser())
+    if _other_reader(file):
+        return graph
     for _, cells in _edges(file, *_find_header(file)):
-        if _weight(cells.get("weight", "")) == 0:
+        if as_number(cells.get("weight", "")) == 0:
             ends = cells["source"], cells["target"]
             is_undirected = cells.get("kind", "").lower() == "undirected"
             graph.remove_edges_from([ends, ends[::-1]] if is_undirected else [ends])
     return graph
 
 
-def _weight(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return nan
+def _names(header: Row) -> list[str]:
+    return [tidy(cell).lower() for cell in header.cells]
 
 
 def _find_header(file: TextFile) -> tuple[list[str], Iterator[Row]]:
     """The names of the columns, and the rows below them."""
     rows = read_rows(file)
     for header in rows:
-        names = [tidy(cell).lower() for cell in header.cells]
-        if {"source", "target"} <= set(names):
+        if _ENDS.issubset(names := _names(header)):
             return names, rows
-    raise InputError(f'{file.path} has no header with the columns "source" and "target".')
+    raise InputError(
+        f'{file.path} has no header with the columns "source" and "target". Nor is it a matrix '
+        'with names, or a graph in DOT, GraphML, dagitty ("dag {") or Tetrad ("Graph Nodes:").'
+    )
 
 
 def _edges(

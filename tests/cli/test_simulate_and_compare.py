@@ -64,3 +64,9 @@ def test_a_mistake_gets_status_2_and_writes_nothing(command, arguments, message)
     assert (status, output) == (2, "")
     assert message in errors
     assert not list(Path().iterdir())
+
+
+def test_compare_points_out_graphs_that_share_no_name(command):
+    Path("found.dot").write_text("digraph { X1 -> X2 }")
+    Path("true.csv").write_text("source,target\ndose,level\n")
+    assert "no variable in common" in command("compare", "found.dot", "true.csv")[2]

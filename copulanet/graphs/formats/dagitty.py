@@ -1,0 +1,82 @@
+"""The model code of dagitty, on the web and in R. A class is a `pdag`, with `--` if undirected."""
+
+import re
+
+import networkx as nx
+
+from copulanet.errors import InputError
+from copulanet.graphs.formats.edges import (
+    OTHER_MARKS,
+    Edge,
+    graph_in_file,
+    has_kinds,
+    list_edges,
+    read_text,
+)
+from copulanet.graphs.formats.statements import (
+    COMMENTS,
+    Dialect,
+    Link,
+    attribute_list,
+    in_quotes,
+    parse,
+)
+from copulanet.tables.text_file import TextFile
+
+_OPENING = re.compile(rf"{COMMENTS}(p?dag|mag|pag)\b\s*\w*\s*{{", re.I)
+# dagitty also takes edges with nothing around them. The title of an edge list may look like one.
+_BARE_EDGE = rf'(?![\s\S]*\bsource\b){COMMENTS}("[^"]*"|[\w. ]+)\s*(->|<-|--)'
+SIGNATURE = re.compile(f"{_OPENING.pattern}|{_BARE_EDGE}", re.I)
+
+_DAGITTY = Dialect(
+    "dagitty's syntax",
+    r"""
+HEADER: /(p?dag|mag|pag)\b/i
+ARROW: /<->|[<@]-@|@-[->]|--@|->|<-|--/
+STRING: /"([\\]"|[^"\n])*+"/
+?name: BARE | quoted
+subgraph: block
+""",
+    escape=r'()\\(?=")',
+    keywords=("graph",),
+)
+
+
+def read(file: TextFile) -> nx.DiGraph:
+    text = read_text(file)
+    is_enclosed = _OPENING.match(text)
+    document = parse(file, text if is_enclosed else f"dag {{{text}\n}}", _DAGITTY)
+    edges = [_edge(file, link) for link in document.links]
+    graph = graph_in_file(file, document.nodes, edges, kinds=document.header != "dag")
+    if not is_enclosed and (stray := next(nx.isolates(graph), None)):
+        raise InputError(
+            f'{file.path}: "{stray}" is in no edge. If it is part of a name, put that in double '
+            'quotes. If not, put the whole graph inside "dag { }".'
+        )
+    return graph
+
+
+def _edge(file: TextFile, link: Link) -> Edge:
+    left, arrow, right, attributes, line = link
+    if arrow not in ("->", "<-", "--"):
+        raise file.error(line, f'"{left}" {arrow} "{right}" {OTHER_MARKS}')
+    ends = (right, left) if arrow == "<-" else (left, right)
+    return Edge(*ends, arrow != "--", attributes)
+
+
+def respell(name: str) -> str:
+    """The nearest name that the format can hold."""
+    return f"{name}_" if name in ("graph", "node") else re.sub(r"[\t\n\x7f]|\\\Z", "_", name)
+
+
+def write(graph: nx.DiGraph) -> str:
+    lines = ["pdag {" if has_kinds(graph) else "dag {", *map(_identifier, graph)]
+    for source, target, directed, measures in list_edges(graph):
+        edge = f"{_identifier(source)} {'->' if directed else '--'} {_identifier(target)}"
+        lines.append(edge + attribute_list({**measures}))
+    return "\n".join([*lines, "}\n"])
+
+
+def _identifier(name: str) -> str:
+    is_plain = re.fullmatch(r"[\w.]+", name, re.ASCII) and name.lower() != "graph"
+    return name if is_plain else in_quotes(name)

@@ -1,0 +1,1 @@
+"""Graphs, tests and scores for other tools: files, pgmpy, causal-learn and DoWhy."""

@@ -1,0 +1,111 @@
+"""Writing a result's graph in another tool's format."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import networkx as nx
+
+from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.graphs.formats import dagitty, dot, graphml, matrix, tetrad
+from copulanet.interop.results import Result, as_graph
+from copulanet.tables.writing import replacing
+
+# No text format is sure to keep these, and none has a name of no letters.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|\A\Z")
+
+
+@dataclass(frozen=True)
+class Format:
+    """`write` gets a graph whose names are text, and which `respell` leaves as they are."""
+
+    suffixes: tuple[str, ...]
+    write: Callable[[nx.DiGraph, Path], None]
+    respell: Callable[[str], str] = str
+
+
+def _as_text(spell: Callable[[nx.DiGraph], str]) -> Callable[[nx.DiGraph, Path], None]:
+    def write(graph: nx.DiGraph, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(spell(graph).encode())
+
+    return write
+
+
+FORMATS = {
+    "dot": Format((".dot", ".gv"), _as_text(dot.write), dot.respell),
+    "graphml": Format((".graphml",), _as_text(graphml.write)),
+    "tetrad": Format((".txt", ".tetrad"), _as_text(tetrad.write), tetrad.respell),
+    "dagitty": Format((".dagitty",), _as_text(dagitty.write), dagitty.respell),
+    "matrix": Format((".csv", ".tsv"), matrix.write, matrix.respell),
+}
+
+
+def write_graph(
+    graph: Result,
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    dag: bool = False,
+    rename: bool = False,
+) -> dict[Hashable, str]:
+    """Write a graph for another tool, with its isolated nodes and undirected edges.
+
+    Parameters
+    ----------
+    graph
+        A fitted estimator, a networkx graph, a table of edges, or a path as for `read_graph`.
+    path
+        The file, which is written whole or not at all.
+    format
+        dot, graphml, tetrad, dagitty or matrix. By default, the suffix of `path` says.
+    dag
+        Whether to write one DAG of the class: for a learner or a model, its `dag_`.
+    rename
+        Whether a name that the format cannot hold gets underscores. Otherwise it is an error.
+
+    Returns
+    -------
+    The new name of each variable that was renamed.
+    """
+    path = Path(path).expanduser()
+    format, graph = choose_format(path, format), as_graph(graph, dag=dag)
+    if not graph:
+        raise InputError("The graph has no variables, so there is nothing to write.")
+    names = {node: FORMATS[format].respell(_UNPRINTABLE.sub("_", str(node))) for node in graph}
+    renamed = {node: name for node, name in names.items() if name != str(node)}
+    if renamed and not rename:
+        raise InputError(
+            f"The {format} format cannot hold the name {quoted(renamed, most=3)}. Pass --rename "
+            f"(rename=True in Python) to write {quoted(renamed.values(), most=3)}, or choose "
+            "another format."
+        )
+    _check_distinct(names)
+    FORMATS[format].write(nx.relabel_nodes(graph, names), path)
+    return renamed
+
+
+def choose_format(path: Path, format: str | None) -> str:
+    """The format that was asked for, or else the one that the file's suffix stands for."""
+    if format is None:
+        for name, each in FORMATS.items():
+            if path.suffix.lower() in each.suffixes:
+                return name
+        suffixes = ", ".join(each.suffixes[0] for each in FORMATS.values())
+        raise InputError(
+            f"The name {path.name} does not say which format to write. End it in one of "
+            f"{suffixes}, or pass --format."
+        )
+    if format.lower() not in FORMATS:
+        raise unknown_name("format", format, FORMATS)
+    return format.lower()
+
+
+def _check_distinct(names: dict[Hashable, str]) -> None:
+    owners: dict[str, Hashable] = {}
+    for node, name in names.items():
+        if (owner := owners.setdefault(unicodedata.normalize("NFC", name), node)) != node:
+            raise InputError(f'{owner!r} and {node!r} would both be written "{name}". Rename one.')
