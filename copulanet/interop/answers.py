@@ -3,9 +3,13 @@
 The table is ranked once, every answer is kept, and all work is done in the calling thread.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import RLock
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from copulanet.errors import InputError, check_count, quoted
 from copulanet.measures.independence import TestChoice, choose_test
@@ -15,6 +19,19 @@ from copulanet.measures.thinning import thinned
 from copulanet.pipeline.scored import OrderMethod, _usable_rows
 from copulanet.tables.columns import Data
 from copulanet.tables.screening import screen
+
+_TURN = RLock()
+_thread_pools = cache(ThreadpoolController)  # Finding them takes longer than a question does.
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On matrices this small, BLAS's threads cost far more than they save.
+
+    The limit holds for the whole process, so callers take turns, or one would restore another's.
+    """
+    with _TURN, _thread_pools().limit(limits=1):
+        yield
 
 
 class _Answers:
@@ -43,7 +60,8 @@ class IndependenceAnswers(_Answers):
         variables = self._variables([x, y, *given])
         request = (*sorted(variables[:2]), *sorted(variables[2:]))
         if request not in self._known:
-            answer = self._test.compute(self._screened.table, np.array([request]))
+            with _one_thread():
+                answer = self._test.compute(self._screened.table, np.array([request]))
             self._known[request] = tuple(answer[0].tolist())
         return self._known[request]
 
@@ -64,7 +82,8 @@ class ScoreAnswers(_Answers):
         check_count("The number of parents", len(others), 0, MAX_CANDIDATES)
         family = (first, *sorted(others))
         if family not in self._known:
-            self._known[family] = self._fit(first, family[1:])
+            with _one_thread():
+                self._known[family] = self._fit(first, family[1:])
         return self._known[family]
 
     def _fit(self, child: int, parents: tuple[int, ...]) -> float:

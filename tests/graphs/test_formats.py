@@ -79,8 +79,8 @@ FILES = {
     "matrix without a corner": '"a" "b" "c" "d" "e"\n"a" 0 1 0 0 0\n"b" 0 0 0 1 0\n'
     '"c" 0 1 0 0 0\n"d" 0 1 0 0 0\n"e" 0 0 0 0 0',
     "matrix without row names": "a,b,c,d,e\n0,1,0,0,0\n0,0,0,1,0\n0,1,0,0,0\n0,1,0,0,0\n0,0,0,0,0",
-    "matrix from a spreadsheet": "Arcs;;;;;\nfrom\\to;a;b;c;d;e\ne;;;;;\nd;;TRUE;;;\nc;;-0,5;;;\n"
-    "b;;;;1;FALSE\na;;2;;;",
+    "matrix from a spreadsheet": "Arcs;;;;;;\n;from\\to;a;b;c;d;e\n;e;;;;;\n;d;;TRUE;;;\n"
+    ";c;;-0,5;;;\n;b;;;;1;FALSE\n;a;;2;;;",
     "matrix from causal-learn": ",a,b,c,d,e\n0,0,-1,0,0,0\n1,1,0,1,-1,0\n2,0,-1,0,0,0\n"
     "3,0,-1,0,0,0\n4,0,0,0,0,0",
 }
@@ -144,6 +144,7 @@ def test_names_are_told_from_what_surrounds_them(read, text, arc):
         (",a,b,c\na,0,1,-1\nb,1,0,0\nc,1,0,0", "hidden causes"),
         (",a,b\na,1,0\nb,0,0", "to itself"),
         (",a,b\na,0,1\nb,yes,0", 'line 3: a cell holds "yes"'),
+        (",a,b\na,NA,1\nb,0,0", 'line 2: a cell holds "NA"'),
         (",a,b\na,0,1\nb,0", "line 3: a row of this matrix"),
         (",a,b\na,0,1\nc,0,0", 'a column "b", but no such row'),
         (",a,b,c\na,0,1,0\nb,0,0,0", "a matrix of 2 rows"),

@@ -1,4 +1,4 @@
-from pathlib import Path
+import re
 
 import networkx as nx
 import pandas as pd
@@ -32,7 +32,7 @@ def test_any_graph_is_read_back_as_it_was_written(tmp_path_factory, format, grap
     try:
         renamed = cn.write_graph(graph, path, format, rename=True)
     except cn.InputError as error:
-        if "would both be written" in str(error):
+        if re.search("would both be written|what separates the cells", str(error)):
             return
         raise
     expected, read = nx.relabel_nodes(graph, renamed), cn.read_edges(path)
@@ -150,11 +150,12 @@ def test_a_matrix_of_many_chunks_has_no_formula(tmp_path):
         (nx.DiGraph([(1, "1")]), {}, "would both be written"),
         (nx.DiGraph([("a b", "a_b")]), {"format": "tetrad", "rename": True}, "would both"),
         (nx.DiGraph(["ab", "bc", "ca"]), {"dag": True}, "cycle"),
+        (nx.empty_graph([";"], nx.DiGraph), {"format": "matrix"}, "what separates the cells"),
         (pd.DataFrame({"a": [0]}), {}, '"source" and "target"'),
     ],
 )
 def test_a_mistake_leaves_the_earlier_file(tmp_path, graph, options, message):
-    (path := Path(tmp_path, "g.dot")).write_text("earlier")
+    (path := tmp_path / "g.dot").write_text("earlier")
     with pytest.raises(cn.InputError, match=message):
         cn.write_graph(graph, path, **options)
     assert path.read_text() == "earlier"

@@ -8,10 +8,12 @@ from causallearn.search.ConstraintBased.FCI import fci
 from causallearn.search.ConstraintBased.PC import pc
 from causallearn.utils.cit import CIT, register_ci_test
 from causallearn.utils.DAG2CPDAG import dag2cpdag
+from pgmpy.base import DAG
 from pgmpy.causal_discovery import PC, HillClimbSearch
 from pgmpy.structure_score import BaseStructureScore, LogLikelihoodGauss
 from scipy.stats import norm
 from sklearn.base import clone
+from threadpoolctl import threadpool_info
 
 import copulanet as cn
 from copulanet.interop import causal_learn
@@ -29,6 +31,13 @@ def test_pgmpy_finds_the_same_class_for_our_dag(learner):
     assert ours.edges[source, target]["strength"] == strength
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_pgmpy_reads_a_dag_in_the_format_of_dagitty(tmp_path, learner):
+    cn.write_graph(learner, tmp_path / "g.dagitty", dag=True)
+    read = DAG.from_dagitty(filename=tmp_path / "g.dagitty")
+    assert (set(read), set(read.edges)) == (set("abcdefg"), set(learner.dag_.edges))
+
+
 @pytest.mark.parametrize("options", [{"n_jobs": 2}, {"variant": "stable", "orient_rule": "pvalue"}])
 def test_the_pc_of_pgmpy_finds_the_class_with_our_test(frame, arcs, options):
     search = clone(PC(ci_test=CopulaTest(frame), show_progress=False, **options))
@@ -41,6 +50,16 @@ def test_a_question_is_answered_once_in_whatever_order_it_comes(frame):
     assert test("a", "b", ["c", "d"], significance_level=0.2, data=frame)
     assert not test("b", "a", ("d", "c"), significance_level=0.3)
     assert len(asked) == 1
+
+
+def test_blas_has_one_thread_during_a_question_and_its_own_number_afterwards(frame):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    before, during = threads(), set()
+    test = CopulaTest(frame, lambda *_: during.update(threads()) or 1.0)
+    PC(ci_test=test, n_jobs=3, show_progress=False).fit(frame)
+    assert (during, threads()) == ({1}, before)
 
 
 def test_a_column_that_cannot_be_used_is_refused_with_the_reason(frame):

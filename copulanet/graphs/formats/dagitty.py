@@ -70,10 +70,12 @@ def respell(name: str) -> str:
 
 
 def write(graph: nx.DiGraph) -> str:
-    lines = ["pdag {" if has_kinds(graph) else "dag {", *map(_identifier, graph)]
+    is_class = has_kinds(graph)
+    lines = ["pdag {" if is_class else "dag {", *map(_identifier, graph)]
     for source, target, directed, measures in list_edges(graph):
         edge = f"{_identifier(source)} {'->' if directed else '--'} {_identifier(target)}"
-        lines.append(edge + attribute_list({**measures}))
+        # pgmpy reads a `dag` too, but not if its edges have attributes.
+        lines.append(edge + attribute_list(measures if is_class else {}))
     return "\n".join([*lines, "}\n"])
 
 

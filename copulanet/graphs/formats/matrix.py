@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 from math import isfinite
 from pathlib import Path
+from unicodedata import normalize
 
 import networkx as nx
 import pandas as pd
@@ -12,9 +14,9 @@ import pandas as pd
 from copulanet.errors import InputError
 from copulanet.graphs.formats.edges import OTHER_MARKS, Edge, as_number, graph_in_file
 from copulanet.tables.cells import tidy
-from copulanet.tables.layout import Row, read_rows
+from copulanet.tables.layout import SEPARATORS, Row, read_rows
 from copulanet.tables.text_file import TextFile
-from copulanet.tables.writing import write_csv_chunks
+from copulanet.tables.writing import replacing, write_csv_chunks
 
 TOP_ROWS = 30  # Enough for any titles, the header and a row.
 
@@ -53,11 +55,14 @@ def _find_header(file: TextFile) -> tuple[Row, Iterator[Row]]:
     """The line above the first row of numbers, and the rows from that one on."""
     rows = read_rows(file)
     for above, row in pairwise(islice(rows, TOP_ROWS)):
-        numbers = row.cells[1:]
+        margin = min(above.filled[0], row.filled[0])  # Empty columns, as in a spreadsheet.
+        cells = row.cells[margin + 1 :]
         # A title fills one cell, and a row of zeros may be left blank.
-        is_header = len(above.filled) >= (len(row.filled) - 1 if any(numbers) else 2)
-        if numbers and is_header and all(isfinite(_value(cell)) for cell in numbers):
-            return above, chain([row], rows)
+        is_header = len(above.filled) >= (len(row.filled) - 1 if any(cells) else 2)
+        filled = [_value(cell) for cell in cells if cell]
+        if cells and is_header and 2 * sum(map(isfinite, filled)) >= len(filled):
+            table = (replace(each, cells=each.cells[margin:]) for each in chain([above, row], rows))
+            return next(table), table
     return Row(0, 0, []), rows
 
 
@@ -123,4 +128,21 @@ def write(graph: nx.DiGraph, path: Path) -> None:
             cells = pd.DataFrame(arcs[rows].toarray(), columns=names)
             yield pd.concat([pd.Series(names[rows], name=""), cells], axis=1)
 
-    write_csv_chunks(chunks(), path)
+    with replacing(path) as draft:
+        write_csv_chunks(chunks(), draft)
+        # In a small matrix, the punctuation in names can outnumber the true separators.
+        if not {*SEPARATORS.strip(" "), "#"}.isdisjoint("".join(names)) and not _holds(
+            draft, names
+        ):
+            raise InputError(
+                "With these names it would be unclear what separates the cells of a matrix. "
+                "Choose another format, such as graphml."
+            )
+
+
+def _holds(path: Path, names: list[str]) -> bool:
+    try:
+        file = TextFile.at(path, "utf-8")
+        return is_matrix(file) and list(read(file)) == [normalize("NFC", name) for name in names]
+    except InputError:
+        return False

@@ -4,7 +4,7 @@ pydot reads only DOT, and takes seconds for a thousand edges. An LALR parser doe
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -146,7 +146,7 @@ def _parser(dialect: Dialect) -> Lark:
     return Lark(_GRAMMAR + dialect.grammar, parser="lalr", transformer=_Builder(dialect))
 
 
-def attribute_list(attributes: dict[str, object]) -> str:
+def attribute_list(attributes: Mapping[str, object]) -> str:
     """As both languages write it. Without quotes, neither takes 1e-05 for one number."""
     pairs = ", ".join(f'{name}="{value}"' for name, value in attributes.items())
     return f" [{pairs}]" if pairs else ""
