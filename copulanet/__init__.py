@@ -28,6 +28,9 @@ _MODULES = {
     "estimators.network": ["infer_network"],
     "estimators.plots": ["plot_copula", "plot_graph", "plot_samples"],
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],
+    "interop.dowhy": ["to_dowhy"],
+    "interop.export": ["write_graph"],
+    "interop.results": ["read_graph"],
     "tables.reading": ["read_table"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

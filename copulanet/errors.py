@@ -1,6 +1,7 @@
 """The errors that a user can act on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -9,8 +10,23 @@ class InputError(ValueError):
     """A mistake in the data or the options. The message says what, where, and what to do."""
 
 
+class MissingExtraError(InputError, ImportError):
+    """A library that is not installed with copulanet is needed."""
+
+
 class AnswerWarning(UserWarning):
     """An answer was given, but something leaves it in doubt."""
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around imports, so that a missing or outdated library is answered with its command."""
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs the extra [{extra}]. Run: pip install 'copulanet[{extra}]'"
+        ) from error
 
 
 def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:

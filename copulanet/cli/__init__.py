@@ -11,6 +11,7 @@ import typer
 from copulanet import __version__
 from copulanet.cli.cache import cache
 from copulanet.cli.compare import compare
+from copulanet.cli.export import export
 from copulanet.cli.fit import alpha, fit
 from copulanet.cli.learn import learn
 from copulanet.cli.network import network
@@ -43,6 +44,7 @@ for command in (
     alpha,
     simulate,
     compare,
+    export,
     network,
     test,
     cache,

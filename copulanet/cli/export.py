@@ -20,7 +20,7 @@ def export(
         str | None,
         Option(
             metavar="NAME",
-            help="dot, graphml, tetrad (.txt), dagitty, matrix (.csv). [default: by the suffix]",
+            help="dot, graphml, tetrad (.txt), dagitty, matrix (.csv), svg. [default: by suffix]",
         ),
     ] = None,
     dag: Annotated[

@@ -23,7 +23,8 @@ def fit(
     ],
     *,
     dag: Annotated[
-        Path | None, Option(metavar="FILE", help="A graph to fit: dag.csv, edges.csv or your own.")
+        Path | None,
+        Option(metavar="FILE", help="A graph to fit: edges.csv, or any format that export writes."),
     ] = None,
     local: Annotated[
         str,

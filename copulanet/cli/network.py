@@ -94,7 +94,7 @@ class MatrixReading(Reading):
 @with_option_groups
 def network(
     data: Annotated[
-        Path, Argument(metavar="DATA", help="A CSV, TSV or .h5ad file with a column for each gene.")
+        Path, Argument(metavar="DATA", help="A table, or AnnData, with a column for each gene.")
     ],
     output: OutputFolder,
     *,

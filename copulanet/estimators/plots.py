@@ -1,14 +1,13 @@
 """Plots in Matplotlib, which the extra `plot` installs."""
 
 from collections.abc import Hashable, Iterable
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import networkx as nx
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, needing, unknown_name
 from copulanet.estimators.display import GraphEstimator
 from copulanet.estimators.model import CopulaBayesianNetwork
 from copulanet.tables.columns import Data, as_frame
@@ -89,5 +88,5 @@ def _known(names: Iterable[Hashable], frame: pd.DataFrame) -> list[Hashable]:
 
 
 def _require_matplotlib() -> None:
-    if find_spec("matplotlib") is None:
-        raise InputError("Plots need Matplotlib. Run: pip install 'copulanet[plot]'")
+    with needing("plot"):
+        import matplotlib  # noqa: F401

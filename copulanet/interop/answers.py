@@ -16,7 +16,7 @@ from copulanet.measures.independence import TestChoice, choose_test
 from copulanet.measures.scores.base import MAX_CANDIDATES
 from copulanet.measures.scores.gaussian import CopulaBic
 from copulanet.measures.thinning import thinned
-from copulanet.pipeline.scored import OrderMethod, _usable_rows
+from copulanet.pipeline.scored import OrderMethod, usable_rows
 from copulanet.tables.columns import Data
 from copulanet.tables.screening import screen
 
@@ -73,8 +73,8 @@ class ScoreAnswers(_Answers):
         method = OrderMethod(score)
         super().__init__(data, seed)
         table, values = self._screened.table, self._screened.values
-        self._score = method._choose_score(table, values() if method.needs_values else None)
-        self._table = thinned(table, _usable_rows(table)) if score == "flexible" else table
+        self._score = method.choose_score(table, values() if method.needs_values else None)
+        self._table = thinned(table, usable_rows(table)) if score == "flexible" else table
         self._known: dict[tuple[int, ...], float] = {}
 
     def __call__(self, child: Hashable, parents: Iterable[Hashable]) -> float:

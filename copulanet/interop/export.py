@@ -35,12 +35,19 @@ def _as_text(spell: Callable[[nx.DiGraph], str]) -> Callable[[nx.DiGraph, Path],
     return write
 
 
+def _picture(graph: nx.DiGraph) -> str:
+    from copulanet.report.svg import to_svg  # It loads Graphviz.
+
+    return to_svg(graph)
+
+
 FORMATS = {
     "dot": Format((".dot", ".gv"), _as_text(dot.write), dot.respell),
     "graphml": Format((".graphml",), _as_text(graphml.write)),
     "tetrad": Format((".txt", ".tetrad"), _as_text(tetrad.write), tetrad.respell),
     "dagitty": Format((".dagitty",), _as_text(dagitty.write), dagitty.respell),
     "matrix": Format((".csv", ".tsv"), matrix.write, matrix.respell),
+    "svg": Format((".svg",), _as_text(_picture)),
 }
 
 
@@ -61,7 +68,7 @@ def write_graph(
     path
         The file, which is written whole or not at all.
     format
-        dot, graphml, tetrad, dagitty or matrix. By default, the suffix of `path` says.
+        dot, graphml, tetrad, dagitty, matrix or svg. By default, the suffix of `path` says.
     dag
         Whether to write one DAG of the class: for a learner or a model, its `dag_`.
     rename

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable
 
 import pandas as pd
 
+from copulanet.errors import needing
 from copulanet.graphs.formats.edges import list_edges
 from copulanet.interop.answers import IndependenceAnswers, ScoreAnswers
-from copulanet.interop.extras import needing
 from copulanet.interop.results import Result, as_graph
 from copulanet.measures.independence import TestChoice
 

@@ -44,7 +44,7 @@ class Network:
     def dag(self) -> nx.DiGraph:
         """On the names of the variables."""
         names = [variable.column.name for variable in self.variables]
-        dag = nx.empty_graph(sorted(names, key=self.names.index), create_using=nx.DiGraph)
+        dag = nx.empty_graph(filter(set(names).__contains__, self.names), create_using=nx.DiGraph)
         dag.add_edges_from(
             (names[parent], name)
             for name, variable in zip(names, self.variables, strict=True)
@@ -57,22 +57,23 @@ class Network:
         modelled = [each.column for each in (*self.variables, *self.twins)]  # type: ignore[attr-defined]
         return {column.name: column for column in (*modelled, *self.extras)}
 
-    @cached_property
+    @property
     def modelled(self) -> list[Hashable]:
         """The names of the variables and their twins."""
-        return [name for name, column in self.columns.items() if column not in self.extras]
+        return list(self._places)
 
     def find(self, name: Hashable) -> tuple[int, Twin | None]:
         """The variable that decides a column, and the twin if the column is one."""
-        for j, variable in enumerate(self.variables):
-            if variable.column.name == name:
-                return j, None
-        for twin in self.twins:
-            if twin.column.name == name:
-                return twin.variable, twin
+        if name in self._places:
+            return self._places[name]
         if name in self.names:
             raise InputError(f'Column "{name}" was set aside, so the model knows nothing of it.')
         raise unknown_name("column", name, self.names)
+
+    @cached_property
+    def _places(self) -> dict[Hashable, tuple[int, Twin | None]]:
+        own = {variable.column.name: (j, None) for j, variable in enumerate(self.variables)}
+        return {**own, **{twin.column.name: (twin.variable, twin) for twin in self.twins}}
 
     def cut_off(self, variables: Iterable[int]) -> Self:
         """Without the arcs into these variables, as when they are set from outside."""

@@ -100,9 +100,7 @@ def _run_fold(
 
 def _learn_each(screened: Screened, methods: Sequence[MiicMethod]) -> Iterator[nx.DiGraph]:
     table = screened.table
-    shared = Coordinator(table, InlineEngine(table))  # It remembers the entropies.
+    shared = Coordinator(table, InlineEngine(table))
     for method in methods:
-        coordinator = Coordinator(table, InlineEngine(table))
-        coordinator.answer = shared.answer  # type: ignore[method-assign]
-        dag = method.run(coordinator, Knowledge(), None).structure.dag
+        dag = method.run(shared.afresh(), Knowledge(), None).structure.dag
         yield nx.relabel_nodes(dag, dict(enumerate(table.names)))

@@ -88,6 +88,12 @@ class Coordinator:
         self._report(stage=next(self._later_stages, self.progress.stage), round=0)
         return conclusion
 
+    def afresh(self) -> "Coordinator":
+        """A coordinator for another run within the same task, which shares this one's answers."""
+        other = Coordinator(self.table, InlineEngine(self.table))
+        other._known = self._known
+        return other
+
     def count_edges(self, edges: int) -> None:
         """Tell whoever watches how many edges the graph has for now."""
         self._report(edges=edges)

@@ -62,11 +62,11 @@ class _ScoredMethod(ABC):
 
     def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
         table, start = coordinator.table, self._required_parents(knowledge, coordinator.table.width)
-        rows = _usable_rows(table) if self.score == "flexible" else table.rows
-        score = self._choose_score(table, values)
+        rows = usable_rows(table) if self.score == "flexible" else table.rows
+        score = self.choose_score(table, values)
         sketch = AdditiveScore() if self.score == "flexible" else score
         allowed = knowledge.directions_only()
-        strongest = partial(coordinator.answer, on_rows(Associations(), table, _usable_rows(table)))
+        strongest = partial(coordinator.answer, on_rows(Associations(), table, usable_rows(table)))
         is_wide = table.width > self._widest_unscreened
         candidates = (
             screen_candidates(table.width, strongest, allowed)
@@ -122,7 +122,7 @@ class _ScoredMethod(ABC):
             )
         return tuple(map(tuple, parents))
 
-    def _choose_score(self, table: RankedTable, values: Floats | None) -> Score:
+    def choose_score(self, table: RankedTable, values: Floats | None) -> Score:
         if self.score == "flexible":
             return FlexibleScore()
         refuse_categories(table, f"The {self.score} score", "the flexible score")
@@ -146,7 +146,7 @@ class _ScoredMethod(ABC):
         return notes
 
 
-def _usable_rows(table: RankedTable) -> int:
+def usable_rows(table: RankedTable) -> int:
     return min(table.rows, MAX_ROWS, max(MAX_CELLS // table.width, FIRST_ROWS))
 
 

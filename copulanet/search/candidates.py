@@ -58,7 +58,7 @@ def add_overlooked(
     for each in parents:  # An arc whose effect is cancelled tends to be replaced by a collider.
         for one, other in permutations(each, 2):
             lists[one].append(other)
-    return _allowed([list(dict.fromkeys(each)) for each in lists], knowledge)
+    return _allowed(lists, knowledge)
 
 
 def all_candidates(width: int, knowledge: Knowledge) -> Candidates:
@@ -73,5 +73,5 @@ def _allowed(ranked: list[list[int]], knowledge: Knowledge) -> Candidates:
     if max(map(len, lists)) > MAX_CANDIDATES:
         raise InputError(f"A variable can have at most {MAX_CANDIDATES} required parents.")
     for child, each in enumerate(ranked):
-        lists[child] += [j for j in each if knowledge.allows(j, child) and j not in lists[child]]
-    return tuple(tuple(sorted(each[:MAX_CANDIDATES])) for each in lists)
+        lists[child] += knowledge.allowed_causes(each, child)
+    return tuple(tuple(sorted(list(dict.fromkeys(each))[:MAX_CANDIDATES])) for each in lists)

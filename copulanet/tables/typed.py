@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from copulanet.errors import InputError
+from copulanet.errors import InputError, needing
 from copulanet.tables.cells import (
     Column,
     StrayCell,
@@ -28,11 +28,9 @@ Loaded = tuple[pd.DataFrame, Chosen | None]
 
 def read_parquet(path: Path, options: Options) -> Loaded:
     """A file, or a folder of parts as Spark and Dask write it."""
-    try:
+    with needing("parquet"):
         import pyarrow as pa
         import pyarrow.dataset as ds
-    except ImportError:
-        raise _missing_extra(path, "pyarrow", "parquet") from None
     try:
         parts = ds.dataset(path, format="parquet", partitioning="hive")
         check_names(pd.Index(parts.schema.names))
@@ -53,10 +51,8 @@ def read_parquet(path: Path, options: Options) -> Loaded:
 
 
 def read_h5ad(path: Path, options: Options) -> Loaded:
-    try:
+    with needing("anndata"):
         import h5py  # type: ignore[import-untyped]
-    except ImportError:
-        raise _missing_extra(path, "h5py", "anndata") from None
     try:
         with h5py.File(path) as file:
             return read_anndata(path, file, options.transpose), None
@@ -66,13 +62,6 @@ def read_h5ad(path: Path, options: Options) -> Loaded:
         raise InputError(
             f"{path} is damaged, has no matrix X, or is not a file of AnnData 0.7 or later."
         ) from error
-
-
-def _missing_extra(path: Path, package: str, extra: str) -> InputError:
-    return InputError(
-        f"Reading {path} needs {package}, which is in copulanet's extra [{extra}].\n"
-        f"Run: pip install {package}"
-    )
 
 
 def settle(

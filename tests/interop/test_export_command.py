@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import networkx as nx
 import pandas as pd
@@ -22,6 +23,10 @@ def test_each_export_of_a_run_is_its_graph(command, learned, arcs):
         assert (set(cn.read_edges(name)), set(cn.read_edges(name).edges)) == ({*"abcdefg"}, arcs)
         for pair in (name, "out/edges.csv"), ("out/dag.csv", name):
             assert json.loads(command("compare", *pair, "--json")[1])["shd"] == 0
+    command("export", "out", "-o", "g.svg")
+    assert {*"abcdefg"} <= {
+        text.strip() for text in ElementTree.parse("g.svg").getroot().itertext()
+    }
     command("export", "out", "-o", "dag.dot", "--dag")
     edges = pd.read_csv("out/edges.csv", index_col=[0, 1])
     strengths = nx.get_edge_attributes(cn.read_edges("dag.dot"), "strength")

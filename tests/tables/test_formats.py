@@ -206,7 +206,7 @@ def test_parquet_keeps_an_index_and_an_order_and_may_be_in_parts(tmp_path):
 def test_parquet_names_its_extra(tmp_path, monkeypatch):
     pd.DataFrame(COLUMNS).to_parquet(tmp_path / "t.parquet")
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match="pip install pyarrow"):
+    with pytest.raises(InputError, match=r"pip install 'copulanet\[parquet\]'"):
         read_table(tmp_path / "t.parquet")
 
 
