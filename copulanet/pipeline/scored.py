@@ -31,7 +31,7 @@ from copulanet.tables.ranks import RankedTable
 SCORES = "flexible", "gaussian", "bge"
 DEFAULT_MAX_PARENTS = 12
 
-# The flexible score keeps 16 to 40 bytes a cell in each process, so it takes only so many rows.
+# The flexible score keeps 20 to 44 bytes a cell in each process, so it takes only so many rows.
 MAX_ROWS, MAX_CELLS = 50_000, 20_000_000
 FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
 _UNSCREENED = 24  # The most columns among which every pair is tried.

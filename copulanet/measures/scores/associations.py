@@ -20,7 +20,7 @@ class Associations:
     """
 
     name = "gram_block"
-    identity = "1"
+    identity = "2"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         return np.full(len(requests), 1e-4 + 4e-10 * table.width * table.rows)

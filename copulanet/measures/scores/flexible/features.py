@@ -20,6 +20,9 @@ LOW = 3  # Features that are enough for a slope, a bowl, a wave, and a change of
 HIGHEST_KEPT = 3  # The order up to which features are kept for each row.
 
 _DOMINANT_SHARE = 0.05
+_SLIGHT_TIES = (
+    0.002  # The share of rows that a value may have, in a column taken for one without ties.
+)
 
 
 class Features(NamedTuple):
@@ -52,7 +55,8 @@ def table_features(table: RankedTable) -> Features:
 
 
 def _features(table: RankedTable) -> Features:
-    tables, kinds = zip(*(_level_features(table, j) for j in range(table.width)), strict=True)
+    levels = table.levels.astype(np.int32)
+    tables, kinds = zip(*(_level_features(table, *each) for each in enumerate(levels)), strict=True)
     orders, starts = np.concatenate(kinds), np.cumsum([0, *map(len, kinds)])
     columns = np.repeat(np.arange(table.width), np.diff(starts))
     ranks = np.arange(len(orders)) - starts[columns]
@@ -60,7 +64,7 @@ def _features(table: RankedTable) -> Features:
     others = np.flatnonzero((places < 0) & (orders >= 0) & (orders <= HIGHEST_KEPT))
     places[others] = LOW * table.width + np.arange(len(others))
     values = np.zeros((LOW * table.width + len(others), table.rows), np.float32)
-    levels, offsets = table.levels.astype(np.int32, copy=False), np.zeros_like(places)
+    offsets = np.zeros_like(places)
     rest, found, size = [np.zeros(0, np.float32)], dict[int, Ints](), 0
     for j, by_level in enumerate(tables):
         own = slice(starts[j], starts[j + 1])
@@ -98,6 +102,7 @@ def _look_up(by_level: Floats, levels: Ints, target: Floats) -> None:
         target[i] = by_level[np.uint32(levels[i] - GAP)]
 
 
+@lru_cache(4)
 def rank_scores(rows: int) -> Floats:
     """The normal score of each rank."""
     return ndtri((np.arange(rows) + 0.5) / rows)
@@ -120,13 +125,20 @@ def commonest_categories(counts: Ints) -> Ints:
     return np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
 
 
-def _level_features(table: RankedTable, variable: int) -> tuple[Floats, Ints]:
-    """Each feature's value at a gap, and then at each level; and each feature's order."""
+def _level_features(table: RankedTable, variable: int, levels: Ints) -> tuple[Floats, Ints]:
+    """Each feature's value at a gap, and then at each level; and each feature's order.
+
+    If ties are slight, as in numbers saved to a few digits, `levels` become their middle ranks.
+    """
     if table.tie_free[variable]:
         return _tie_free_features(table.rows)
     counts = table.counts(variable)
     if len(counts) < 2:  # It varied only in rows that were left out.
         return np.zeros((1, 2), np.float32), np.zeros(1, dtype=int)
+    is_full = not (table.has_gaps[variable] or table.categorical[variable])
+    if is_full and counts.max() <= _SLIGHT_TIES * table.rows:
+        levels[:] = (np.cumsum(counts) - counts // 2 - 1)[levels]
+        return _tie_free_features(table.rows)
     if table.categorical[variable]:
         raw = 1.0 * (np.arange(len(counts)) == commonest_categories(counts)[:-1, None])
         orders = np.zeros(len(raw), dtype=int)
@@ -155,18 +167,18 @@ def _curves(counts: Ints) -> tuple[Floats, Ints]:
 
 def _orthonormal(raw: Floats, orders: Ints, counts: Ints, gaps: int) -> tuple[Floats, Ints]:
     """Gram-Schmidt over the rows, which drops what a column has too few levels for."""
-    shares = np.append(counts, gaps) / (counts.sum() + gaps)
-    filled = np.append(np.ones(len(counts)), 0)
-    basis, kept = [filled / np.sqrt(shares @ filled)], []
-    for curve, order in zip(np.pad(raw, [(0, 0), (0, 1)]), orders, strict=True):
-        size, done = shares @ curve**2, np.array(basis)
+    shares = np.append(gaps, counts) / (counts.sum() + gaps)
+    curves = np.zeros((len(raw) + 1, len(shares)))
+    curves[0, 1:], curves[1:, 1:] = 1, raw
+    # It is done on the curves' weights, as there are far fewer curves than levels.
+    gram, basis, kept = (curves * shares) @ curves.T, np.zeros((0, len(curves))), []
+    for k, weights in enumerate(np.eye(len(curves))):
         for _ in range(2):
-            curve = curve - done @ (shares * curve) @ done
-        if shares @ curve**2 > 1e-8 * size:
-            basis.append(curve / np.sqrt(shares @ curve**2))
-            kept.append(order)
+            weights = weights - basis @ gram @ weights @ basis
+        if (size := weights @ gram @ weights) > 1e-8 * gram[k, k]:
+            basis, kept = np.vstack([basis, weights / np.sqrt(size)]), [*kept, k - 1]
+    by_level, orders = basis[1:] @ curves, orders[kept[1:]]
     if gaps:
-        basis.append((1 - filled - shares[-1]) / np.sqrt(shares[-1] * (1 - shares[-1])))
-        kept.append(GAP_ORDER)
-    by_level = np.array(basis[1:], np.float32).reshape(-1, len(shares))
-    return np.roll(by_level, 1, axis=1), np.array(kept, dtype=int)
+        is_gap = (1 - curves[0] - shares[0]) / np.sqrt(shares[0] * (1 - shares[0]))
+        by_level, orders = np.vstack([by_level, is_gap]), np.append(orders, GAP_ORDER)
+    return by_level.astype(np.float32), orders

@@ -74,13 +74,12 @@ def _ordered(table: RankedTable, variable: int, chosen: np.ndarray) -> list[Resp
     if len(rows) < _MIN_ROWS:
         return []
     if not table.tie_free[variable]:
-        _, levels, counts = np.unique(
-            table.levels[variable, rows], return_inverse=True, return_counts=True
-        )
-        z = rank_scores(len(rows))
+        levels, z = table.levels[variable, rows], rank_scores(len(rows))
+        counts = np.bincount(levels)
+        numbers, counts = np.cumsum(counts > 0) - 1, counts[counts > 0]
         sums = np.add.reduceat(z, np.cumsum(counts) - counts)
         if sums**2 @ (1 / counts) < (1 - _COARSE) * (z @ z):
-            return [_coarse(rows, levels)] if len(counts) > 1 else []
+            return [_coarse(rows, numbers[levels])] if len(counts) > 1 else []
     basis, slopes, masses = _continuous(len(rows))
     basis = basis.take(table.spread_ranks(variable, chosen), axis=1)
     return [Response(rows, basis, slopes, masses, rows[:0], -len(rows) / 2)]

@@ -85,7 +85,7 @@ class FlexibleScore:
 class AdditiveScore:
     """The mean alone, as a sum of curves. A family costs the same whatever the number of rows."""
 
-    identity = "additive 2"
+    identity = "additive 3"
 
     def seconds(self, table: RankedTable) -> float:
         return 2e-5
