@@ -21,15 +21,22 @@ def improve(
     variables: Iterable[int] | None = None,
     patience: int = 1,
 ) -> Parents:
-    """Run a procedure until each variable has gone `patience` rounds with no gain near it."""
+    """Run a procedure until each variable has gone `patience` turns with no gain near it.
+
+    The longer nothing gains, the more turns are taken in one round, side by side.
+    """
     left = dict.fromkeys(range(len(parents)) if variables is None else variables, patience)
-    turn = 0
+    turn, turns = 0, 1
     while left:
-        proposals = searcher.run(procedure, parents, regions(searcher, parents, left, turn), turn)
-        merged = merge(parents, proposals, searcher.score)
-        left = {variable: rounds - 1 for variable, rounds in left.items() if rounds > 1}
+        jobs = [
+            region
+            for k in range(min(turns, max(left.values())))
+            for region in regions(searcher, parents, [j for j in left if left[j] > k], turn + k)
+        ]
+        merged = merge(parents, searcher.run(procedure, parents, jobs, turn), searcher.score)
+        left = {variable: count - turns for variable, count in left.items() if count > turns}
         left |= dict.fromkeys(merged.stirred, patience)
-        parents, turn = merged.parents, turn + 1
+        parents, turn, turns = merged.parents, turn + turns, 1 if merged.stirred else 2 * turns
     return parents
 
 
