@@ -17,12 +17,12 @@ from copulanet.measures.thinning import on_rows, thinned
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.search.families import Families, pack, unpack
 from copulanet.search.patches import Changes, Parents
+from copulanet.search.restarts import order_growth, order_update
 from copulanet.search.rules import Rules
 from copulanet.search.searcher import Procedure
 from copulanet.tables.ranks import RankedTable
 
 VERSION = 3  # Raise it whenever a change alters what a procedure finds.
-_FAMILIES_PER_VARIABLE = 5
 _WORTH_SENDING = 1e-4  # Seconds to fit a family.
 
 
@@ -101,7 +101,8 @@ class Search:
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         variables = (requests[:, 3:] >= 0).sum(axis=1)
-        return (1 + variables) * _FAMILIES_PER_VARIABLE * self.scores.score.seconds(table)
+        families = 1 if self.procedure in (order_growth, order_update) else 5  # For each variable.
+        return (1 + variables) * families * self.scores.score.seconds(table)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         fit = self.scores.fitter(table)

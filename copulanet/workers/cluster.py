@@ -19,6 +19,7 @@ from copulanet.workers.health import Vigil, ask, explaining_faults, refuse_other
 from copulanet.workers.remote import Packed, TableDelivery, delivered_table, forget
 
 DISPATCH_SECONDS = 0.002  # What a task costs the scheduler and the client.
+_BRIEF = 0.1  # Seconds.
 _QUIET_SECONDS = 2  # After this long without a result, the cluster's health is checked.
 
 T = TypeVar("T")
@@ -37,8 +38,9 @@ class ClusterBackend:
         return Packed(__version__, cloudpickle.dumps(function))
 
     def slots(self, seconds: float) -> int:
-        threads = sum(ask(self._client, self._client.nthreads).values())
-        return min(max(threads, 1), worthwhile_tasks(seconds))
+        threads = max(sum(ask(self._client, self._client.nthreads).values()), 1)
+        # Dask deals out more than two tasks a thread. Fewer go to the worker that has their input.
+        return min(threads * (3 if seconds > threads * _BRIEF else 1), worthwhile_tasks(seconds))
 
     def compute(
         self,
