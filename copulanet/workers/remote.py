@@ -60,7 +60,8 @@ class TableDelivery(SchedulerPlugin):
     def __init__(self, name: str, client: str, table: RankedTable) -> None:
         self.name, self.client = name, client
         self.empty = replace(table, names=tuple(map(str, table.names)), levels=table.levels[:, :0])
-        self.cells = table.levels.astype(np.min_scalar_type(-table.rows), copy=False).ravel()
+        narrowest = np.min_scalar_type(-1 - int(table.levels.max()))
+        self.cells = table.levels.astype(narrowest, copy=False).ravel()
 
     def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
         scheduler.log_event(self.name, f"Lost {worker}")
