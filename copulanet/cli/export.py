@@ -34,9 +34,9 @@ def export(
 
     Variables without an edge are kept, and undirected edges stay undirected.
     """
+    from copulanet.estimators.results import read_graph
     from copulanet.graphs.formats.edges import list_edges
     from copulanet.interop.export import choose_format, write_graph
-    from copulanet.interop.results import read_graph
 
     format, graph = choose_format(output, format), read_graph(result, dag=dag)
     _protect(result, output)

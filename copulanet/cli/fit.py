@@ -56,7 +56,8 @@ def fit(
     fitting.check_copula(local)
     check_destination(output)
     method, graph, knowledge = learner.choose(), dag and read_edges(dag), learner.read_knowledge()
-    table = screen(with_whole_numbers(reading.read(data)), seed)
+    frame = with_whole_numbers(reading.read(data))
+    table = screen(frame.astype(dict.fromkeys(reading.truth_words(data, frame), "boolean")), seed)
     with running.start(cache) as (threads, client, watch):
         if graph is None:
             graph = learning.learn(

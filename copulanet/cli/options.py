@@ -1,6 +1,6 @@
 """Arguments and options that several commands take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -92,3 +92,20 @@ class Reading:
 
         options = {name: value for name, value in vars(self).items() if value is not None}
         return read_table(path, **options | more)
+
+    def truth_words(self, path: Path, frame: "pd.DataFrame") -> dict[Hashable, list[str]]:
+        """How the file spells false and true, for each column in which they were read as 0, 1."""
+        from copulanet.tables.cells import TRUTH
+
+        uncoded = frame.select_dtypes(exclude="category").items()
+        bits = {
+            str(name): name for name, x in uncoded if x.count() and x.dropna().isin((0, 1)).all()
+        }
+        if not bits:
+            return {}
+        written, words = self.read(path, columns=bits, drop=(), categorical=bits), {}
+        for text, name in bits.items():
+            if (word := str(written[text].dropna().iloc[0])).lower() in TRUTH:
+                case = str.upper if word.isupper() else str.title if word.istitle() else str.lower
+                words[name] = [*map(case, TRUTH)]
+        return words

@@ -20,8 +20,6 @@ Output = Annotated[
     Path, Option("--output", "-o", metavar="CSV", dir_okay=False, help="Where the table goes.")
 ]
 
-_TRUTH = {"true": "1", "false": "0"}  # As a table's are read.
-
 
 def sample(
     model: Model,
@@ -86,26 +84,12 @@ def impute(model: Model, data: DataFile, output: Output, *, reading: Reading) ->
     from copulanet.tables.writing import with_whole_numbers
 
     def answer(rows: "Rows") -> "pd.DataFrame":
-        return _with_truth_words(with_whole_numbers(rows.impute()), rows.frame, data, reading)
+        filled = with_whole_numbers(rows.impute())
+        for name, words in reading.truth_words(data, rows.frame).items():
+            filled[name] = filled[name].astype(float).map(dict(enumerate(words)))
+        return filled
 
     _answer_rows(_load(model, output), data, reading, output, answer)
-
-
-def _with_truth_words(
-    filled: "pd.DataFrame", frame: "pd.DataFrame", data: Path, reading: Reading
-) -> "pd.DataFrame":
-    """True and false were read as 1 and 0. Spell them as the file does, by reading it again."""
-    numbers = frame.select_dtypes("number").items()
-    binary = {str(name): name for name, x in numbers if x.count() and x.dropna().isin((0, 1)).all()}
-    if not binary:
-        return filled
-    written = reading.read(data, columns=list(binary), drop=(), categorical=list(binary))
-    for text, name in binary.items():
-        word = str(written[text].dropna().iloc[0])
-        if word.lower() in _TRUTH:
-            case = str.upper if word.isupper() else str.title if word.istitle() else str.lower
-            filled[name] = filled[name].map({int(bit): case(w) for w, bit in _TRUTH.items()})
-    return filled
 
 
 def _load(model: Path, output: Path) -> "Network":
@@ -162,6 +146,8 @@ def _name(network: "Network", text: str) -> Hashable:
 
 def _parse(network: "Network", settings: list[str]) -> dict[Hashable, Any]:
     """Names and values may hold = and .., so the model's own decide where each is cut."""
+    from copulanet.tables.cells import TRUTH
+
     names, parsed = set(map(str, network.names)), dict[Hashable, Any]()
     for setting in settings:
         cuts = [i for i, character in enumerate(setting) if character == "="]
@@ -175,5 +161,5 @@ def _parse(network: "Network", settings: list[str]) -> dict[Hashable, Any]:
         if ".." in text and text not in labels:
             parsed[name] = tuple(end.strip() or None for end in text.split(".."))
         else:
-            parsed[name] = text if labels else _TRUTH.get(text.lower(), text)
+            parsed[name] = text if labels else TRUTH.get(text.lower(), text)
     return parsed

@@ -1,6 +1,6 @@
 """What the structure learners have in common."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from os import PathLike
 from typing import TYPE_CHECKING, Self
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-class StructureLearner(GraphEstimator):
+class StructureLearner(GraphEstimator, ABC):
     """A scikit-learn estimator that learns a graph. Every learner has what is listed here.
 
     Parameters
@@ -113,11 +113,6 @@ class StructureLearner(GraphEstimator):
         """The parents, children and children's other parents of a variable in `dag_`."""
         check_is_fitted(self)
         return self.result_.markov_blanket(variable)
-
-    def _graph(self) -> nx.DiGraph:
-        from copulanet.report.drawing import graph_of
-
-        return graph_of(self.edges_, self.result_.variables)
 
     def __sklearn_clone__(self) -> Self:
         # The default deep-copies each parameter, and a client cannot be copied.

@@ -1,26 +1,22 @@
 """Showing a fitted estimator's graph in a notebook."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-import networkx as nx
 from sklearn import get_config
 from sklearn.base import BaseEstimator
 
+from copulanet.estimators.results import as_graph
 
-class GraphEstimator(BaseEstimator, ABC):
+
+class GraphEstimator(BaseEstimator):
     """Once fitted, it displays its graph in place of scikit-learn's diagram of its parameters."""
-
-    @abstractmethod
-    def _graph(self) -> nx.DiGraph:
-        """What to draw, with an undirected edge in both directions."""
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
         if not hasattr(self, "dag_") or get_config()["display"] != "diagram":
             return super()._repr_mimebundle_(**options)
         from copulanet.report.svg import for_notebook
 
-        return {"text/plain": repr(self), **for_notebook(self._graph(), repr(self))}
+        return {"text/plain": repr(self), **for_notebook(as_graph(self), repr(self))}
 
     @property
     def _repr_html_(self) -> Callable[[], str]:

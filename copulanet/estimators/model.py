@@ -152,9 +152,6 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
         check_is_fitted(self)
         return self.network_
 
-    def _graph(self) -> nx.DiGraph:
-        return self.dag_
-
     def _adopt(self, network: Network) -> Self:
         self.network_, self.dag_, self.notes_ = network, network.dag, list(network.notes)
         self.laws_ = {each.column.name: each.law.name for each in network.variables}

@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
-import networkx as nx
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from copulanet.errors import InputError, needing, unknown_name
 from copulanet.estimators.display import GraphEstimator
 from copulanet.estimators.model import CopulaBayesianNetwork
+from copulanet.estimators.results import Result, as_graph
 from copulanet.tables.columns import Data, as_frame
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ MOST_COLUMNS = 16
 MOST_DRAWS = 10_000
 
 
-def plot_graph(graph: GraphEstimator | nx.Graph, ax: "Axes | None" = None) -> "Axes":
-    """Draw a fitted learner's or model's graph, or a networkx graph, as the report does.
+def plot_graph(graph: Result, ax: "Axes | None" = None) -> "Axes":
+    """Draw a graph as the report does. It is anything that `write_graph` takes.
 
     An edge that runs both ways is undirected, and dashed. Without `ax`, a figure is made to fit.
     """
@@ -31,10 +31,7 @@ def plot_graph(graph: GraphEstimator | nx.Graph, ax: "Axes | None" = None) -> "A
 
     if isinstance(graph, GraphEstimator):
         check_is_fitted(graph)
-        graph = graph._graph()
-    elif not isinstance(graph, nx.Graph):
-        raise InputError("plot_graph takes a fitted learner or model, or a networkx graph.")
-    return paint_graph(draw(nx.DiGraph(graph)), ax)
+    return paint_graph(draw(as_graph(graph)), ax)
 
 
 def plot_copula(

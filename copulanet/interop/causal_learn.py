@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 
 from copulanet.errors import needing, unknown_name
+from copulanet.estimators.results import Result, as_graph
 from copulanet.graphs.formats.edges import list_edges
 from copulanet.interop.answers import IndependenceAnswers
-from copulanet.interop.results import Result, as_graph
 from copulanet.measures.independence import TestChoice
 from copulanet.tables.columns import as_frame
 

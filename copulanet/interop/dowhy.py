@@ -5,7 +5,7 @@ from warnings import warn
 import networkx as nx
 
 from copulanet.errors import AnswerWarning, quoted
-from copulanet.interop.results import Result, as_graph
+from copulanet.estimators.results import Result, as_graph
 
 
 def to_dowhy(result: Result) -> nx.DiGraph:

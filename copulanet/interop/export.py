@@ -10,12 +10,13 @@ from pathlib import Path
 import networkx as nx
 
 from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.estimators.results import Result, as_graph
 from copulanet.graphs.formats import dagitty, dot, graphml, matrix, tetrad
-from copulanet.interop.results import Result, as_graph
+from copulanet.report.text import CONTROL
 from copulanet.tables.writing import replacing
 
 # No text format is sure to keep these, and none has a name of no letters.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|\A\Z")
+_UNPRINTABLE = re.compile(rf"{CONTROL}|\A\Z")
 
 
 @dataclass(frozen=True)

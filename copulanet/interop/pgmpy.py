@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterable
 import pandas as pd
 
 from copulanet.errors import needing
+from copulanet.estimators.results import Result, as_graph
 from copulanet.graphs.formats.edges import list_edges
 from copulanet.interop.answers import IndependenceAnswers, ScoreAnswers
-from copulanet.interop.results import Result, as_graph
 from copulanet.measures.independence import TestChoice
+from copulanet.tables.columns import as_frame
 
 with needing("pgmpy"):
     from pgmpy.base import DAG, PDAG
@@ -67,7 +68,7 @@ class CopulaScore(BaseStructureScore):
 
     def __init__(self, data: pd.DataFrame, method: str = "flexible", random_state: int = 0) -> None:
         self._scores = ScoreAnswers(data, method, random_state)
-        super().__init__(data)
+        super().__init__(as_frame(data))
         # Cloning needs the very frame that was passed, and the base class keeps a copy.
         self.data, self.method, self.random_state = data, method, random_state
 

@@ -1,12 +1,11 @@
 """The drawing of a partially directed graph, as shapes that any medium can paint."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from math import inf, isfinite, sqrt
 from numbers import Real
 
 import networkx as nx
-import pandas as pd
 
 from copulanet.report.layers import HEAD, Layers, Route, lay_out
 from copulanet.report.pieces import cut, outward, pack
@@ -69,16 +68,6 @@ class Drawing:
     size: complex
     boxes: tuple[Box, ...]
     lines: tuple[Line, ...]
-
-
-def graph_of(edges: pd.DataFrame, nodes: Sequence[Hashable]) -> nx.DiGraph:
-    """The graph of a table like edges.csv, with its other columns as attributes of the arcs."""
-    graph = nx.empty_graph(nodes, create_using=nx.DiGraph)
-    for row in edges.to_dict("records"):
-        graph.add_edges_from([(row["source"], row["target"], row)])
-        if row["kind"] == "undirected":
-            graph.add_edges_from([(row["target"], row["source"], row)])
-    return graph
 
 
 def draw(graph: nx.DiGraph) -> Drawing:

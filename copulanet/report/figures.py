@@ -93,7 +93,7 @@ def paint_samples(real: pd.DataFrame, sampled: pd.DataFrame, names: Sequence[Has
     grid = figure.subplots(len(names), len(names), sharex="col", squeeze=False)
     sets = {"real": np.arange(len(real)), "sampled": len(real) + np.arange(len(sampled))}
     # Both tables at once, so that a category has one place.
-    columns = [positions(pd.concat([real[name], sampled[name]])) for name in names]
+    columns = [positions(_joined(real[name], sampled[name])) for name in names]
     for j, (name, column) in enumerate(zip(names, columns, strict=True)):
         _paint_margins(grid[j, j], column, sets)
         grid[-1, j].set_xlabel(label(name), size=8, **_PLAIN)
@@ -115,6 +115,18 @@ def paint_samples(real: pd.DataFrame, sampled: pd.DataFrame, names: Sequence[Has
         axes.tick_params(labelsize=7)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
+
+
+def _joined(real: pd.Series, sampled: pd.Series) -> pd.Series:
+    """Both in one type, since pandas would fall back on objects, which have lost their order."""
+    if real.dtype.kind in "mM":  # A model keeps times as text.
+        return pd.concat([real, sampled.astype(object).astype(real.dtype)])
+    cells = pd.concat([real, sampled])
+    typed = [each.cat for each in (real, sampled) if each.dtype == "category"]
+    if not typed:
+        return cells
+    order = [*max(typed, key=lambda each: bool(each.ordered)).categories, *cells.dropna().unique()]
+    return cells.astype(object).astype(pd.CategoricalDtype(list(dict.fromkeys(order))))
 
 
 def _paint_margins(axes: Axes, column: Positions, sets: dict[str, Ints]) -> None:

@@ -9,7 +9,8 @@ from importlib.resources import files
 import pandas as pd
 
 from copulanet import __version__
-from copulanet.report.drawing import draw, graph_of
+from copulanet.graphs.formats.edges import graph_of_table
+from copulanet.report.drawing import draw
 from copulanet.report.sample import as_json, sample_rows
 from copulanet.report.svg import paint
 from copulanet.report.templates import TEMPLATES
@@ -47,7 +48,7 @@ def to_html(report: Report, most_rows: int) -> str:
     drawn = report.variables
     if len(drawn) - len(linked) > MOST_ISOLATED:
         drawn = [name for name in drawn if name in linked or name == report.target]
-    drawing = draw(graph_of(edges, drawn))
+    drawing = draw(graph_of_table(edges, drawn))
     sample = sample_rows(len(report.frame), len(linked), most_rows)
     columns = {name: as_json(report.frame[name].take(sample)) for name in linked if len(sample)}
     data = _data(report, edges, [box.name for box in drawing.boxes], columns)

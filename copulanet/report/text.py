@@ -6,10 +6,9 @@ import unicodedata
 FONT_SIZE = 13
 LONGEST_LABEL = 36
 
-# What XML cannot hold, what has no glyph, and what would turn round the text that follows it.
-_UNSHOWABLE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
+# What XML cannot hold or has no glyph, and for the eye also what turns round the text after it.
+CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+_UNSHOWABLE = re.compile(rf"{CONTROL}|[\u202a-\u202e\u2066-\u2069]")
 
 
 def legible(value: object) -> str:

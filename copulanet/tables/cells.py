@@ -23,13 +23,13 @@ Column = NDArray[Any]
 MISSING = frozenset(
     {"", "?", "*", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "-nan", "null", "NULL"}
 )
+TRUTH = {"false": 0.0, "true": 1.0}
 MANY_NUMBERS = 10  # More distinct numbers than this are measurements, not the names of classes.
 
 _TYPOGRAPHY = str.maketrans("\u2212\uff0e\u2019\xa0\u2009\u202f", "-.'   ")
 _UNIT = re.compile(r"\s*([%$€£¥])\s*")
 _WORD_UNIT = re.compile(r"(?<=\d)\s*((?:[^\W\d]|°)\D*)$")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
-_TRUTH = {"false": 0.0, "true": 1.0}
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -125,8 +125,8 @@ def _values(
     if 2 * np.dot(numerals, counts) >= sum(counts) or _are_many(sum(numerals), texts):
         numbers = _numbers(texts, counts, decimal, unit)
         return np.where(np.isin(numbers, sentinels(missing, decimal)), nan, numbers)
-    if all(text.lower() in _TRUTH for text in texts):
-        return np.array([_TRUTH[text.lower()] for text in texts])
+    if all(text.lower() in TRUTH for text in texts):
+        return np.array([TRUTH[text.lower()] for text in texts])
     return pd.Categorical(np.array(texts, dtype=object))
 
 

@@ -28,9 +28,13 @@ def check_limit(table: object, count: int, most: int, unit: str) -> None:
         raise InputError(f"{table} is past the limit of {most:,} {unit}. Use a part of it.")
 
 
+def most_unpacked(packed: int) -> int:
+    return max(SAFE_BYTES, MAX_EXPANSION * packed)
+
+
 def check_expansion(file: object, packed: int, unpacked: int) -> None:
     """Refuse a compressed file that holds far more bytes than its size leads one to expect."""
-    if unpacked > max(SAFE_BYTES, MAX_EXPANSION * packed):
+    if unpacked > most_unpacked(packed):
         raise InputError(
             f"{file} unpacks to more than {MAX_EXPANSION} times its size. "
             "If you trust it, save the table as plain CSV."

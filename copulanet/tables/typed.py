@@ -1,5 +1,7 @@
 """Tables from files that give each column a type: Parquet and AnnData, and what Zarr shares."""
 
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -41,13 +43,36 @@ def read_parquet(path: Path, options: Options) -> Loaded:
         check_size(path, parts.count_rows(), len(wanted))
         for part in parts.get_fragments():
             unpacked = sum(group.total_byte_size for group in part.row_groups)
-            check_expansion(part.path, Path(part.path).stat().st_size, unpacked)
+            size = Path(part.path).stat().st_size
+            check_expansion(part.path, size, unpacked)
+            check_expansion(part.path, size, sum(_repeated_bytes(part.path, set(wanted))))
         frame = parts.to_table(columns=wanted).to_pandas()
     except PermissionError:
         raise
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} is damaged, cut short or not Parquet. Save it again.") from error
     return transposed(path, frame) if options.transpose else frame, chosen
+
+
+def _repeated_bytes(path: str, names: set[str]) -> Iterator[int]:
+    """The lengths of the text that cells take from a dictionary, which stores it only once."""
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    metadata = pq.read_metadata(path)
+    texts = {
+        j: column.path
+        for j, column in enumerate(metadata.schema)
+        if column.path in names and column.physical_type == "BYTE_ARRAY"
+    }
+    with pq.ParquetFile(path, read_dictionary=list(texts.values())) as file:
+        for group, (j, name) in product(range(metadata.num_row_groups), texts.items()):
+            encodings = str(metadata.row_group(group).column(j).encodings)
+            if "DICTIONARY" in encodings and "DELTA" not in encodings:  # Arrow cannot do both.
+                for cells in file.read_row_group(group, [name])[name].chunks:
+                    if hasattr(cells, "dictionary"):  # Decimals are bytes too, but have none.
+                        lengths = pc.binary_length(cells.dictionary).take(cells.indices)
+                        yield lengths.sum(min_count=0).as_py()
 
 
 def read_h5ad(path: Path, options: Options) -> Loaded:
@@ -81,6 +106,10 @@ def settle(
             )
         elif dtype.kind in "OU":
             changed[name] = _read_objects(path, frame[name], options, chosen)
+        elif dtype.kind == "M" and options.is_verbatim(name, chosen):  # As a model knows dates.
+            changed[name] = pd.Categorical(frame[name].astype("string"))
+        elif dtype.kind == "m" and not options.is_verbatim(name, chosen):  # As in a workbook.
+            changed[name] = simplest(frame[name].dt.total_seconds().to_numpy())
         elif numbers and dtype.kind in "iuf" and (gaps := frame[name].isin(numbers)).any():
             changed[name] = np.where(gaps, np.nan, frame[name].astype(float))
     for name, column in changed.items():

@@ -8,18 +8,20 @@ import csv
 import zipfile
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
 import pandas as pd
 
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.choice import with_notes
 from copulanet.tables.delimited import read_delimited
-from copulanet.tables.limits import MIN_ROWS, check_expansion
+from copulanet.tables.limits import MIN_ROWS, check_expansion, most_unpacked
 from copulanet.tables.options import Options
 from copulanet.tables.text_file import TextFile
 from copulanet.tables.writing import with_newlines
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ZIP_FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError
+_CELL_BYTES = 20  # The least XML with which a cell refers to a text.
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,7 @@ def _open_sheet(path: Path, name: str | None) -> tuple["CalamineSheet", list[str
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-            check_expansion(path, path.stat().st_size, unpacked)
-            if part := archive.testzip():  # Which also fails if a part is longer than it says.
-                raise zipfile.BadZipFile(f"{part} fails its checksum")
+        _check_archive(path)
         with CalamineWorkbook.from_path(path) as workbook:
             if name is None:
                 return _only_table(path, workbook)
@@ -75,11 +74,37 @@ def _open_sheet(path: Path, name: str | None) -> tuple["CalamineSheet", list[str
             return _load(workbook, name), []
     except (InputError, PermissionError):
         raise
-    except (*_ZIP_FAULTS, CalamineError) as error:
+    except (*_ZIP_FAULTS, CalamineError, ParseError, IndexError) as error:
         raise InputError(
             f"{path} cannot be read as a workbook: {error}.\n"
             "Save the table again, by itself and without a password, as .xlsx or CSV."
         ) from error
+
+
+def _check_archive(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        packed, unpacked = path.stat().st_size, sum(part.file_size for part in archive.infolist())
+        check_expansion(path, packed, unpacked)
+        if part := archive.testzip():  # Which also fails if a part is longer than it says.
+            raise zipfile.BadZipFile(f"{part} fails its checksum")
+        # A shared text is stored once, but calamine copies it for each cell that refers to it.
+        # Walking the cells is slow, and needless unless some text is very long.
+        lengths = [len("".join(si.itertext())) for si in _elements(archive, "sharedstrings", "si")]
+        if max(lengths, default=0) * unpacked // _CELL_BYTES > most_unpacked(packed):
+            rows = _elements(archive, "sheets/", "row")
+            cells = (cell.text for row in rows for cell in row.iterfind("{*}c[@t='s']/{*}v"))
+            check_expansion(path, packed, sum(lengths[int(cell)] for cell in cells if cell))
+
+
+def _elements(archive: zipfile.ZipFile, part: str, tag: str) -> Iterator[Element]:
+    """Those of the XML files that have `part` in their path, one in memory at a time."""
+    for name in archive.namelist():
+        if part in name.lower() and name.lower().endswith(".xml"):
+            with archive.open(name) as file:
+                for _, element in iterparse(file):
+                    if element.tag.rpartition("}")[2] == tag:
+                        yield element
+                        element.clear()
 
 
 def _load(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":

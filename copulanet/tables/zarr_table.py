@@ -54,7 +54,10 @@ def _read_matrix(path: Path, array: Any, transpose: bool) -> pd.DataFrame:
 def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Options) -> Loaded:
     """An array for each column. One that xarray would take for a coordinate is the index."""
     index = next((name for name, array in arrays.items() if _dimensions(array) == [name]), None)
-    listed = [name for name in order if name in arrays] if isinstance(order, list) else []
+    order = [*map(str, order)] if isinstance(order, list) else []
+    spelled = {_path_of(name): name for name in order}
+    arrays = {key if key == index else spelled.get(key, key): each for key, each in arrays.items()}
+    listed = [name for name in order if name in arrays]
     names = [name for name in dict.fromkeys([*listed, *sorted(arrays)]) if name != index]
     chosen = None if options.transpose else options.choice.among(map(tidy, names))
     names = [name for name in names if not chosen or chosen.keeps(name)]
@@ -69,6 +72,11 @@ def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Optio
     labels = _load(path, arrays[index]) if index and arrays[index].shape == shape else None
     frame = pd.DataFrame({name: _load(path, arrays[name]) for name in names}, labels, copy=False)
     return transposed(path, frame) if options.transpose else frame, chosen
+
+
+def _path_of(name: str) -> str:
+    """Where Zarr keeps an array of this name. It takes a backslash for a slash."""
+    return "/".join(filter(None, name.replace("\\", "/").split("/")))
 
 
 def _dimensions(array: Any) -> list[str]:

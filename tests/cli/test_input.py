@@ -77,3 +77,26 @@ def test_impute_spells_true_and_false_as_the_table_does(command, tmp_path):
     assert set(filled["upper"]) == {"TRUE", "FALSE"}
     assert filled["upper"][truth.notna()].tolist() == frame["upper"].dropna().tolist()
     assert filled[["title", "bit"]].equals(frame[["title", "bit"]].astype(str))
+
+
+@pytest.mark.parametrize("fitted", ["t.csv", "t.parquet"])
+def test_a_model_answers_alike_for_truths_and_dates_in_any_format(command, tmp_path, fitted):
+    truth = pd.Series(X + NOISE > 0, dtype=object).mask(np.arange(ROWS) % 10 == 0)
+    days = pd.Timestamp("2024-01-05") + pd.to_timedelta(X.round(), "D")
+    frame = pd.DataFrame({"ill": truth, "day": days.where(np.arange(ROWS) % 7 > 0), "x": X})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    frame.to_parquet(tmp_path / "t.parquet")
+    (tmp_path / "dag.csv").write_text("source,target\nday,ill\n")
+    flags = "--dag", "dag.csv", "--local", "gaussian", "--columns", "ill,day,x"
+    assert command("fit", fitted, "-o", "model", *flags)[0] == 0
+
+    def answer(*arguments):
+        assert command(*arguments, "-o", "out.csv")[::2] == (0, "")
+        return pd.read_csv(tmp_path / "out.csv", dtype=str)
+
+    assert set(answer("sample", "model")["ill"]) == {"True", "False"}
+    assert set(answer("sample", "model", "--given", "ill=true")["ill"]) == {"True"}
+    predicted = answer("predict", "model", "t.csv", "--target", "ill")
+    assert list(predicted)[-2:] == ["P(False)", "P(True)"]
+    assert predicted.equals(answer("predict", "model", "t.parquet", "--target", "ill"))
+    assert answer("impute", "model", "t.parquet").equals(answer("impute", "model", "t.csv"))

@@ -3,6 +3,8 @@ import sys
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from causallearn.search.ConstraintBased.FCI import fci
 from causallearn.search.ConstraintBased.PC import pc
@@ -147,3 +149,11 @@ def test_a_missing_library_names_its_extra(monkeypatch, module, needed, extra):
     monkeypatch.setitem(sys.modules, needed, None)
     with pytest.raises(ImportError, match=rf"pip install 'copulanet\[{extra}\]'"):
         importlib.import_module(f"copulanet.interop.{module}")
+
+
+def test_pgmpys_score_takes_a_polars_frame():
+    columns = dict(zip("ab", np.random.default_rng(0).normal(size=(2, 50)), strict=True))
+    scores = [
+        CopulaScore(each.DataFrame(columns), "bge").local_score("a", ("b",)) for each in (pd, pl)
+    ]
+    assert scores[0] == scores[1]

@@ -119,7 +119,7 @@ def test_dollar_signs_in_names_and_categories_are_not_formulas(frame):
 def test_mistakes_are_named(frame, monkeypatch):
     wide = np.eye(20)
     for message, plot, *arguments in [
-        ("fitted learner", cn.plot_graph, frame),
+        ("table of edges", cn.plot_graph, frame),
         ('no column "z"', cn.plot_copula, frame, "a", "z"),
         ("Name another", cn.plot_copula, frame, "a", "a"),
         ('no column "b"', cn.plot_samples, frame, frame[["a"]], ["a", "b"]),
@@ -132,3 +132,27 @@ def test_mistakes_are_named(frame, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(cn.InputError, match=r"pip install 'copulanet\[plot\]'"):
         cn.plot_graph(DAG)
+
+
+def test_a_model_shows_which_directions_the_data_left_open(frame):
+    model = cn.CopulaBayesianNetwork(cn.cpdag(DAG), "gaussian").fit(frame)
+    assert set(read_back(model._repr_mimebundle_()["image/svg+xml"]).edges) == {
+        *DAG.edges,
+        ("f", "e"),
+    }
+    assert sum(isinstance(each, Polygon) for each in cn.plot_graph(model).patches) == 3
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        pd.Categorical(["S", "M", "L"], ["S", "M", "L", "unused"], ordered=True),
+        pd.to_datetime(["2024-01-01", "2024-01-02", "2024-01-03"]),
+        pd.to_timedelta([2, 10, 30], "D"),
+    ],
+)
+def test_real_and_sampled_labels_share_their_places_in_order(levels):
+    real = pd.DataFrame({"x": levels.repeat([1, 2, 5])})
+    sampled = real.astype(str).astype("category")  # As text, which is how a model keeps times.
+    for stairs in cn.plot_samples(real, sampled).axes[0].patches:
+        assert stairs.get_data().values.tolist() == [1 / 8, 2 / 8, 5 / 8]

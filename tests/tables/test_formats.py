@@ -248,3 +248,18 @@ def test_anndata_in_zarr(tmp_path):
         frame = root.create_group(axis, attributes={"_index": "names"})
         frame.create_array("names", shape=len(names), dtype=str)[:] = names
     assert read_table(tmp_path / "t.zarr").to_dict("list") == {"Myc": [0, 3, 0], "Fos": [2, 0, 0]}
+
+
+def test_a_zarr_group_keeps_the_names_that_it_lists_though_its_paths_differ(tmp_path):
+    names = ["z", "back\\slash", "per/", "a"]
+    group = zarr.create_group(tmp_path / "t.zarr", attributes={"columns": names})
+    for j, name in enumerate(names):
+        group.create_array(name, data=np.array([j]))
+    assert list(read_table(tmp_path / "t.zarr").iloc[0].items()) == [
+        *zip(names, range(4), strict=True)
+    ]
+
+
+def test_durations_are_seconds_in_parquet_as_in_a_workbook(tmp_path):
+    pd.DataFrame({"t": pd.to_timedelta([1.5, None, 60], "s")}).to_parquet(tmp_path / "t.parquet")
+    np.testing.assert_array_equal(read_table(tmp_path / "t.parquet")["t"], [1.5, np.nan, 60])

@@ -3,6 +3,7 @@
 import gzip
 import tracemalloc
 import zipfile
+from io import BytesIO
 
 import numpy as np
 import openpyxl
@@ -15,6 +16,13 @@ from copulanet.errors import InputError
 from copulanet.tables import limits
 from copulanet.tables.reading import read_table
 from copulanet.tables.screening import screen
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _load_the_models_of_encodings(tmp_path_factory):
+    """Or they would count as the memory of whichever test is the first to read text."""
+    (path := tmp_path_factory.mktemp("first") / "t.csv").write_bytes("é,b\n1,2\n".encode("cp1252"))
+    read_table(path)
 
 
 def assert_refused_cheaply(path, message, megabytes=20):
@@ -112,3 +120,28 @@ def test_a_column_with_too_many_categories_is_set_aside():
     assert screen(frame).set_aside == {
         "more": "it has 10,001 categories, and the limit is 10,000 (merge some)"
     }
+
+
+def write_shared_text(path, text, times):
+    """A column of one text, which is stored once as Excel does. openpyxl would repeat it."""
+    pd.DataFrame({"a": [0] * times}).to_excel(plain := BytesIO(), index=False, engine="openpyxl")
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b't="n"', b't="s"'))
+        copy.writestr("xl/sharedStrings.xml", f"<sst><si><t>{text}</t></si></sst>")
+
+
+def write_dictionary(path, text, times):
+    pd.DataFrame({"a": [text] * times}).to_parquet(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("t.xlsx", write_shared_text), ("t.parquet", write_dictionary)]
+)
+def test_a_long_text_counts_for_each_cell_that_repeats_it(tmp_path, monkeypatch, name, write):
+    monkeypatch.setattr(limits, "SAFE_BYTES", 10**7)
+    path, text = tmp_path / name, "x" * 30_000
+    write(path, text, 300)
+    assert read_table(path)["a"].tolist() == [text] * 300
+    write(path, text, 400)
+    assert_refused_cheaply(path, "unpacks to more than", megabytes=5)

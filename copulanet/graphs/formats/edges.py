@@ -11,6 +11,7 @@ from math import isfinite, nan
 from typing import Any, NamedTuple
 
 import networkx as nx
+import pandas as pd
 
 from copulanet.errors import InputError
 from copulanet.graphs.pdag import Node
@@ -61,6 +62,18 @@ def join_edges(nodes: Iterable[Node], edges: Iterable[Edge], kinds: bool = False
         if not directed:
             graph.add_edge(target, source, **measures)
     return graph
+
+
+def graph_of_table(table: pd.DataFrame, nodes: Iterable[Node] = ()) -> nx.DiGraph:
+    """The graph of a table like edges.csv."""
+    if not {"source", "target"} <= set(table.columns):
+        raise InputError(
+            'A table of edges has the columns "source" and "target". For a matrix, pass '
+            "networkx.from_pandas_adjacency(matrix, networkx.DiGraph)."
+        )
+    rows = table.rename(columns=str).to_dict("records")
+    edges = (Edge(r["source"], r["target"], r.get("kind") != "undirected", r) for r in rows)  # type: ignore[arg-type]
+    return join_edges(nodes, edges, kinds="kind" in table.columns)
 
 
 def has_kinds(graph: nx.DiGraph) -> bool:

@@ -1,7 +1,6 @@
 """The graph of any result: an estimator, a table of edges, an output folder, a model or a file."""
 
 import json
-from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -12,7 +11,7 @@ import pandas as pd
 from copulanet.errors import InputError
 from copulanet.graphs.edge_lists import read_edges
 from copulanet.graphs.equivalence import extend_to_dag
-from copulanet.graphs.formats.edges import Edge, join_edges, list_edges
+from copulanet.graphs.formats.edges import Edge, graph_of_table, join_edges, list_edges
 from copulanet.tables.cells import tidy
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ def _graphs(result: Result, dag: bool) -> _Graphs:
     if isinstance(result, str | PathLike):
         return _stored(Path(result).expanduser(), dag)
     if isinstance(result, pd.DataFrame):
-        return _of_table(result, []), None
+        return graph_of_table(result), None
     if isinstance(result, nx.Graph):
         graph = nx.DiGraph(result)
         loops = (Edge(node, node, True, {}) for node in nx.nodes_with_selfloops(graph))
@@ -65,24 +64,13 @@ def _graphs(result: Result, dag: bool) -> _Graphs:
             graph, [*list_edges(graph), *loops], graph.graph.get("kinds", False)
         ), None
     if hasattr(result, "result_"):
-        return _of_table(result.result_.edges, result.result_.variables), result.result_.dag
+        return graph_of_table(result.result_.edges, result.result_.variables), result.result_.dag
     if hasattr(result, "network_"):
         return _of_model(result.network_)
     raise InputError(
         f"This {type(result).__name__} holds no graph. Pass an estimator after its fit, a networkx "
-        "graph, a table of edges, or a path."
+        "graph, a pandas table of edges, or a path."
     )
-
-
-def _of_table(table: pd.DataFrame, variables: Iterable[Hashable]) -> nx.DiGraph:
-    if not {"source", "target"} <= set(table.columns):
-        raise InputError(
-            'A table of edges has the columns "source" and "target". For a matrix, pass '
-            "networkx.from_pandas_adjacency(matrix, networkx.DiGraph)."
-        )
-    rows = table.rename(columns=str).to_dict("records")
-    edges = (Edge(r["source"], r["target"], r.get("kind") != "undirected", r) for r in rows)  # type: ignore[arg-type]
-    return join_edges(variables, edges, kinds="kind" in table.columns)
 
 
 def _of_model(network: "Network") -> _Graphs:
