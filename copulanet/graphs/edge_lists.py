@@ -47,9 +47,11 @@ def _other_reader(file: TextFile) -> Callable[[TextFile], nx.DiGraph] | None:
     if not matrix.is_matrix(file):
         return None
     # Numbers may be the names in a list. But a matrix has a row for each name in its header.
-    is_list = any(_ENDS.issubset(_names(row)) for row in islice(read_rows(file), matrix.TOP_ROWS))
-    if is_list and not _ENDS.issubset(row.cells[0].lower() for row in read_rows(file)):
-        return None
+    rows = read_rows(file)
+    for header in islice(rows, matrix.TOP_ROWS):
+        if _ENDS.issubset(names := _names(header)):
+            labels = {"", *(tidy(row.cells[0]).lower() for row in rows)}
+            return matrix.read if labels.issuperset([*_ENDS, *names[1:]]) else None
     return matrix.read
 
 

@@ -107,7 +107,7 @@ def settle(
         elif dtype.kind in "OU":
             changed[name] = _read_objects(path, frame[name], options, chosen)
         elif dtype.kind == "M" and options.is_verbatim(name, chosen):  # As a model knows dates.
-            changed[name] = pd.Categorical(frame[name].astype("string"))
+            changed[name] = pd.Categorical(frame[name].astype("string").to_numpy(object))
         elif dtype.kind == "m" and not options.is_verbatim(name, chosen):  # As in a workbook.
             changed[name] = simplest(frame[name].dt.total_seconds().to_numpy())
         elif numbers and dtype.kind in "iuf" and (gaps := frame[name].isin(numbers)).any():

@@ -28,7 +28,7 @@ def test_the_commands_give_what_python_gives(command, saved):
     assert status == 0
     assert 'Column "unit" is set aside' in output
     expected = {
-        ("sample", "-n", 50, "--seed", 3): model.sample(50, random_state=3),
+        ("sample", "-n", 50, "--seed", 3): model.sample(50, random_state=3).astype({"wet": bool}),
         ("score", data): pd.DataFrame({"log_density": model.score_samples(table)}),
         ("predict", data, "--target", "grade", "--quantile", 0.2): model.predict(
             table, "grade", [0.2]

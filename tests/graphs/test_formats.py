@@ -112,6 +112,7 @@ def test_a_graph_is_read_however_it_is_written_and_saved(tmp_path, read, name):
         ("digraph { 0 [label=same]; 1 [label=same]; 0 -> 1 }", ("0", "1")),
         ('digraph { "a\u0302ge" -> "node" }', ("âge", "node")),
         ("Dose -> response\nsource,target\n1,0", ("1", "0")),
+        ("source,target\ntarget,1", ("target", "1")),
         (",source,target\nsource,0,0\ntarget,1,0", ("target", "source")),
     ],
 )
