@@ -25,13 +25,16 @@ def dense_dag(nodes: int, seed: int) -> nx.DiGraph:
     return dag
 
 
-def given_cases(folder: Path | None) -> dict[str, Case]:
+def tables_with_truth(folder: Path | None) -> list[Path]:
     """Each NAME.csv or NAME.tsv in the folder that has a NAME.truth.csv."""
     paths = sorted(folder.glob("*.[ct]sv")) if folder else []
+    return [path for path in paths if path.with_suffix(".truth.csv").exists()]
+
+
+def given_cases(folder: Path | None) -> dict[str, Case]:
     return {
-        path.stem: (cn.read_table(path), read_class(truth))
-        for path in paths
-        if (truth := path.with_suffix(".truth.csv")).exists()
+        path.stem: (cn.read_table(path), read_class(path.with_suffix(".truth.csv")))
+        for path in tables_with_truth(folder)
     }
 
 

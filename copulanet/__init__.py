@@ -30,7 +30,7 @@ _MODULES = {
     "estimators.questions": ["copula_entropy", "mutual_information", "three_point_information"],
     "interop.dowhy": ["to_dowhy"],
     "interop.export": ["write_graph"],
-    "interop.results": ["read_graph"],
+    "estimators.results": ["read_graph"],
     "tables.reading": ["read_table"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
