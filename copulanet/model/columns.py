@@ -55,6 +55,9 @@ class Column:
         """Put the values nearest to `numbers` in the gaps, in the cells' own spelling and dtype."""
         if not (gaps := cells.isna().to_numpy()).any():
             return cells
+        if cells.dtype.kind == "m" and not self.labels:
+            seconds = self.fill(cells.dt.total_seconds(), numbers)
+            return cells.fillna(pd.to_timedelta(seconds, unit="s").astype(cells.dtype))
         values = np.asarray(self.values(self.marginal.nearest(numbers[gaps]))).tolist()
         own = list(cells.cat.categories if cells.dtype == "category" else cells.dropna().unique())
         spelled = (
@@ -126,8 +129,10 @@ def fit_twin(column: Column, variable: int, theirs: Floats, own: Floats) -> Twin
 
 
 def _numeric_kind(cells: pd.Series) -> str:
-    if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "mM":
+    if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind == "M":
         return "category"
+    if cells.dtype.kind == "m":
+        return "float"
     numbers = pd.to_numeric(cells, errors="coerce")
     if numbers.isna().any():
         return "category"
@@ -136,6 +141,8 @@ def _numeric_kind(cells: pd.Series) -> str:
 
 
 def _as_numbers(name: Hashable, cells: pd.Series) -> Floats:
+    if cells.dtype.kind == "m":
+        return cells.dt.total_seconds().to_numpy(float)
     plain = cells.astype(object) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
     numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
     if (faulty := ~np.isfinite(numbers) & cells.notna().to_numpy()).any():
@@ -152,5 +159,8 @@ def _plain(label: Any) -> Any:
 
 
 def _spelling(label: Any) -> str:
-    """The same for 3, 3.0 and "3": a file's column may be read as any of these."""
-    return str(label).removesuffix(".0")
+    """The same for 3, 3.0 and "3": a file's column may be read as any of these.
+
+    Likewise for a date with and without its midnight.
+    """
+    return str(label).removesuffix(".0").removesuffix(" 00:00:00")

@@ -84,11 +84,13 @@ class Rows:
                     ]
                 )
         guesses, *others = answers.T
-        table = {target: column.values(guesses) if column.labels else guesses}
-        table |= {f"q{q:g}": column.values(x) for q, x in zip(quantiles, others, strict=False)}
+        table = {f"q{q:g}": column.values(x) for q, x in zip(quantiles, others, strict=False)}
         chances = zip(column.values(levels), others[len(quantiles) :], strict=True)
         table |= {f"P({level})": chance for level, chance in chances}
-        return pd.DataFrame(table, self.frame.index)
+        if target in table:
+            raise InputError(f'"{target}" is also the name of a quantile. Leave that quantile out.')
+        best = column.values(guesses) if column.labels else guesses
+        return pd.DataFrame(dict([(target, best), *table.items()]), self.frame.index)
 
     def impute(self) -> pd.DataFrame:
         """The table, with each gap given its likeliest category or the value nearest its mean."""

@@ -171,7 +171,7 @@ def _orthonormal(raw: Floats, orders: Ints, counts: Ints, gaps: int) -> tuple[Fl
     curves = np.zeros((len(raw) + 1, len(shares)))
     curves[0, 1:], curves[1:, 1:] = 1, raw
     # It is done on the curves' weights, as there are far fewer curves than levels.
-    gram, basis, kept = (curves * shares) @ curves.T, np.zeros((0, len(curves))), []
+    gram, basis, kept = (curves * shares) @ curves.T, np.zeros((0, len(curves))), list[int]()
     for k, weights in enumerate(np.eye(len(curves))):
         for _ in range(2):
             weights = weights - basis @ gram @ weights @ basis
