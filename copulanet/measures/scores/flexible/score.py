@@ -25,7 +25,7 @@ from copulanet.tables.ranks import RankedTable
 _SKETCH_ROWS = 2000
 # Rows in a Gram matrix, which every process works out for itself. The sketch is read from it, and
 # the flexible score only takes hints.
-_GRAM_ROWS, _HINT_ROWS = 2500, 1000
+_GRAM_ROWS, _HINT_ROWS = 4000, 1000
 _DOUBT = 10  # A parent is tried without if its terms add less than this many times an arc's cost.
 _RESPONSE_MEMORY = 64 * 2**20  # Bytes.
 _NEIGHBOURHOODS_KEPT = 6000  # At about 50 kB each.
