@@ -63,7 +63,7 @@ class ClusterBackend:
     def _submit(
         self, step: tuple[str, str], tasks: list[Task], arrivals: SimpleQueue[Finished | Exception]
     ) -> None:
-        async def collect(future: Future[Any]) -> None:
+        async def collect(future: "Future[Any]") -> None:
             try:
                 arrivals.put(Finished(future.key, await future, future))
             except Exception as error:
