@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
+from typer import echo
 
 from copulanet import __version__
 from copulanet.pipeline.result import LearnedGraph
@@ -30,18 +31,25 @@ def write_outputs(
 def write_results(
     tables: dict[str, pd.DataFrame], record: dict[str, object], page: str | None, folder: Path
 ) -> list[Path]:
-    """Write each table, run.json and the report, or if one fails, leave an earlier run's alone."""
-    texts = {"run.json": json.dumps(record, indent=2, ensure_ascii=False, default=str)}
-    if page is not None:
-        texts["report.html"] = page
+    """Write each table and run.json, or if one fails, leave an earlier run's as they were.
+
+    The report follows. It is the largest file, and a disk too full for it must not cost the rest.
+    """
+    text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
     with ExitStack() as drafts:
+        drafts.enter_context(replacing(folder / "run.json")).write_text(text + "\n", "utf-8")
         for name, table in tables.items():
             write_csv(table, drafts.enter_context(replacing(folder / name)))
-        for name, text in texts.items():
-            drafts.enter_context(replacing(folder / name)).write_text(text + "\n", "utf-8")
-    if page is None:  # An earlier run's would contradict these results.
-        (folder / "report.html").unlink(missing_ok=True)
-    return [folder / name for name in [*tables, *texts]]
+    written, report = [folder / name for name in [*tables, "run.json"]], folder / "report.html"
+    report.unlink(missing_ok=True)  # An earlier run's would contradict these results.
+    if page is not None:
+        try:
+            with replacing(report) as draft:
+                draft.write_text(page + "\n", "utf-8")
+            written.append(report)
+        except OSError as error:
+            echo(f"Could not write {report} ({error.strerror}). The rest is whole.", err=True)
+    return written
 
 
 def _separating_sets(graph: LearnedGraph) -> pd.DataFrame:

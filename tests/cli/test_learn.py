@@ -81,10 +81,10 @@ def test_the_rows_or_the_whole_report_can_be_left_out(learn):
     assert not Path("out/report.html").exists()
 
 
-def test_if_the_report_cannot_be_written_nothing_else_is(learn):
-    Path("out/report.html").mkdir(parents=True)
+def test_if_a_table_cannot_be_written_nothing_else_is(learn):
+    Path("out/separating_sets.csv").mkdir(parents=True)
     assert learn()[0] == 2
-    assert {path.name for path in Path("out").iterdir()} == {"report.html", "cache.zarr"}
+    assert {path.name for path in Path("out").iterdir()} == {"separating_sets.csv", "cache.zarr"}
 
 
 def test_a_damaged_cache_is_reported_on_the_terminal_and_in_the_record(learn):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -45,3 +46,5 @@ def test_two_runs_write_one_cache_at_once(bench, command):
 def test_a_run_whose_cache_exceeds_a_quota_finishes_and_says_so(bench):
     run = bench.learn(within=["sh", "-c", 'ulimit -f 100 && exec "$@"', "sh"])
     assert "Could not write the cache" in bench.assert_undisturbed(run)["notes"][-1]
+    assert "Could not write out/report.html" in run.log
+    assert not list(Path("out").glob("*report*"))
