@@ -104,13 +104,13 @@ class Scale:
         centre, log_slope = self._score(x)
         if self._is_continuous:
             return Cells(centre, centre), log_slope
-        low, high = (
-            self._score(x - self._step / 2, left=True)[0],
-            self._score(x + self._step / 2)[0],
-        )
-        wide = high - low > _NARROW
-        cells = Cells(np.where(wide, low, centre), np.where(wide, high, centre))
-        return cells, np.where(wide, -log(self._step or 1), log_slope)
+        at = np.flatnonzero((log_slope >= self._steep) | ~self.covers(x))
+        low = self._score(x[at] - self._step / 2, left=True)[0]
+        high = self._score(x[at] + self._step / 2)[0]
+        wide, cells = high - low > _NARROW, Cells(centre, centre.copy())
+        cells.low[at[wide]], cells.high[at[wide]] = low[wide], high[wide]
+        log_slope[at[wide]] = -log(self._step or 1)
+        return cells, log_slope
 
     def decode(self, z: Floats) -> Floats:
         first, last = self.scores[[0, -1]]
@@ -156,6 +156,14 @@ class Scale:
     def _log_slopes(self) -> Floats:
         widths = np.diff(self.knots)
         return np.log(np.diff(self.scores)) - np.log(np.where(widths > 0, widths, widths.max()))
+
+    @cached_property
+    def _steep(self) -> float:
+        """The log slope under which no cell is wide. A cell may reach into the next piece."""
+        if not self._step:
+            return -np.inf
+        is_wide = self._log_slopes + log(self._step) > log(_NARROW / 2)
+        return self._log_slopes[np.convolve(is_wide, [1, 1, 1])[1:-1] > 0].min(initial=np.inf)
 
     @cached_property
     def _tail_widths(self) -> Floats:

@@ -89,6 +89,8 @@ class Evidence:
     def groups(self) -> Ints:
         """For each cell, the group in whose weights or particles its law has a part, or -1."""
         hidden, (width, rows) = self.hidden, self.hidden.shape
+        if not hidden.any():
+            return np.broadcast_to(-1, hidden.shape)
         needed, links = hidden | ~np.isnan(self.cells.low), []
         for j, variable in enumerate(self.network.variables):
             members = np.array([j, *variable.parents])
@@ -112,6 +114,8 @@ class Evidence:
 
     def posterior(self) -> Iterator[tuple[Particles, Bools]]:
         """Every group once, with whether its particles are enough. No row affects another's."""
+        if not self.hidden.any():
+            return
         variables, groups = np.nonzero(self.hidden)[0], self.groups[self.hidden]
         sizes, left = np.bincount(groups), np.unique(groups)
         for j, variable in enumerate(self.network.variables):
