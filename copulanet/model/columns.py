@@ -49,7 +49,7 @@ class Column:
             return pd.Categorical.from_codes(
                 numbers.astype(int), pd.Index(self.labels), self.kind == "ordered"
             )
-        return numbers.astype(self.kind)
+        return numbers.astype(self.kind, copy=False)
 
     def fill(self, cells: pd.Series, numbers: Floats) -> pd.Series:
         """Put the values nearest to `numbers` in the gaps, in the cells' own spelling and dtype."""

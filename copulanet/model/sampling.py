@@ -64,7 +64,9 @@ class Sampler:
         """Frames of bounded size, with `rows` rows in all."""
         check_count("The number of rows", rows, 1, MAX_ROWS)
         network, evidence = self.network, self._evidence()
-        most = min(_CHUNK_ROWS, _CHUNK_CELLS // len(network.names) + 1)
+        most = _CHUNK_CELLS // len(network.names) + 1
+        if evidence.hidden.any():  # Each chunk can afford only so many particles.
+            most = min(most, _CHUNK_ROWS)
         for start in range(0, rows, most):
             size = min(most, rows - start)
             scores, effective = np.repeat(evidence.centres, size, axis=1), float(size)

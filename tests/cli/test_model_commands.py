@@ -114,7 +114,8 @@ def test_an_output_replaces_neither_the_table_nor_part_of_the_model(command, sav
 
 
 def test_memory_does_not_grow_with_the_rows_drawn(command, saved, monkeypatch):
-    monkeypatch.setattr("copulanet.model.sampling._CHUNK_ROWS", 1000)
+    columns = cn.read_table(saved[1]).shape[1]
+    monkeypatch.setattr("copulanet.model.sampling._CHUNK_CELLS", 1000 * columns)
     peaks = []
     for rows in 2000, 2000, 12_000:
         tracemalloc.start()
