@@ -74,7 +74,8 @@ def draws(outputs: Floats, u: Floats, listed: bool) -> Floats:
                 below, above, (mean, scale) = f32(left), f32(chance - left), own
             left -= chance
         scale = exp(min(max(scale + outputs[SCALE, i], _SHARPEST), _WIDEST))
-        noise = scale * log(max(below, _RAREST) / max(above, _RAREST))
+        # The last term is below single precision, which by itself would make values repeat.
+        noise = scale * (log(max(below, _RAREST) / max(above, _RAREST)) + 1e-7 * u[i])
         drawn[i] = min(max(np.float64(mean + outputs[MEAN, i]) + noise, -FARTHEST), FARTHEST)
     return drawn
 
