@@ -28,7 +28,7 @@ from copulanet.pipeline.scored import OrderMethod
 from copulanet.tables.ranks import RankedTable
 from copulanet.tables.screening import Screened, screen
 from copulanet.workers.clients import local_client
-from copulanet.workers.cluster import worthwhile_tasks
+from copulanet.workers.cluster import ClusterBackend
 from copulanet.workers.engine import TASK_SECONDS, Finished, open_engine
 
 # A method, its columns and rows, and its resamples.
@@ -85,6 +85,8 @@ class Rehearsal:
     Each of up to 64 workers has memos of its own, so what they would repeat is repeated.
     """
 
+    dispatch_seconds = ClusterBackend.dispatch_seconds
+
     def __init__(self, table: RankedTable, cores: int) -> None:
         self.cores = cores
         self.rounds: list[list[float]] = []
@@ -96,8 +98,8 @@ class Rehearsal:
     def pack(self, function: Any) -> Any:
         return function
 
-    def slots(self, seconds: float) -> int:
-        return min(self.cores, worthwhile_tasks(seconds))
+    def threads(self) -> int:
+        return self.cores
 
     def compute(
         self, step: object, tasks: list[Task], inputs: Sequence[Finished], receive: Any

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from math import ceil, sqrt
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from uuid import uuid4
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -18,14 +17,14 @@ from copulanet.workers.engine import Finished
 from copulanet.workers.health import Vigil, ask, explaining_faults, refuse_other_versions
 from copulanet.workers.remote import Packed, TableDelivery, delivered_table, forget
 
-DISPATCH_SECONDS = 0.002  # What a task costs the scheduler and the client.
-_BRIEF = 0.1  # Seconds.
 _QUIET_SECONDS = 2  # After this long without a result, the cluster's health is checked.
 
 T = TypeVar("T")
 
 
 class ClusterBackend:
+    dispatch_seconds: ClassVar[float] = 0.003
+
     def __init__(self, client: Client, delivery: str, stage_span: ExitStack) -> None:
         self._client, self._delivery, self._stage_span = client, delivery, stage_span
         self._stage = ""
@@ -37,10 +36,8 @@ class ClusterBackend:
     def pack(self, function: Callable[..., T]) -> Callable[..., T]:
         return Packed(__version__, cloudpickle.dumps(function))
 
-    def slots(self, seconds: float) -> int:
-        threads = max(sum(ask(self._client, self._client.nthreads).values()), 1)
-        # Dask deals out more than two tasks a thread. Fewer go to the worker that has their input.
-        return min(threads * (3 if seconds > threads * _BRIEF else 1), worthwhile_tasks(seconds))
+    def threads(self) -> int:
+        return max(sum(ask(self._client, self._client.nthreads).values()), 1)
 
     def compute(
         self,
@@ -92,11 +89,6 @@ class ClusterBackend:
                 if isinstance(arrival, Exception):
                     raise arrival
                 return arrival
-
-
-def worthwhile_tasks(seconds: float) -> int:
-    """Tasks are dispatched one after another, so n of them take n * dispatch + seconds / n."""
-    return max(ceil(sqrt(seconds / DISPATCH_SECONDS)), 1)
 
 
 @contextmanager

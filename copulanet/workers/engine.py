@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from math import ceil
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from math import sqrt
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -21,8 +21,7 @@ from copulanet.tables.ranks import RankedTable
 if TYPE_CHECKING:
     from distributed import Client
 
-# Long enough to hide a scheduler's 2 ms a task, short enough to balance and to lose.
-TASK_SECONDS = 0.5
+TASK_SECONDS = 1.0  # The most, so that little is lost with a worker or a run.
 
 T = TypeVar("T")
 
@@ -43,14 +42,16 @@ class Finished:
 class Backend(Protocol):
     """Something that computes Dask graphs and holds the table."""
 
+    dispatch_seconds: ClassVar[float]  # What a task costs beyond its work.
+
     def table(self) -> Callable[[], RankedTable]:
         """A function by which a task gets the table, wherever it runs."""
 
     def pack(self, function: Callable[..., T]) -> Callable[..., T]:
         """The function, in the form in which it travels to a task."""
 
-    def slots(self, seconds: float) -> int:
-        """How many tasks to run at once, for this much work."""
+    def threads(self) -> int:
+        """How many tasks it runs at once."""
 
     def compute(
         self,
@@ -89,9 +90,9 @@ class Engine:
     ) -> None:
         """Answer requests in batches, passing each batch's place and answers to `receive`."""
         name, backend = _unique(f"{stage}_{quantity.name}"), self._backend
-        batches: dict[Key, slice] = {
-            (name, i): batch for i, batch in enumerate(cut(seconds, backend.slots(seconds.sum())))
-        }
+        pieces = cut(seconds, backend.threads(), backend.dispatch_seconds)
+        # Of tasks that are otherwise alike, Dask starts with the one whose key reads highest.
+        batches: dict[Key, slice] = {(name, 10**9 - 1 - i): each for i, each in enumerate(pieces)}
         answer = backend.pack(partial(_answer_batch, backend.table(), quantity))
         after = [TaskRef(each.key) for each in self._conclusion]
         tasks = [Task(key, answer, requests[batch], *after) for key, batch in batches.items()]
@@ -154,15 +155,20 @@ def open_engine(
         yield Engine(opened)
 
 
-def cut(seconds: Floats, slots: int) -> list[slice]:
-    """Cut requests into runs of equal cost, at most `TASK_SECONDS` each, that fill every slot.
+def cut(seconds: Floats, threads: int, dispatch_seconds: float) -> list[slice]:
+    """Cut requests into ever shorter runs, so that few tasks keep every thread busy to the end.
 
-    >>> cut(np.array([0.3, 0.1, 0.1, 0.1]), slots=2)
-    [slice(0, 1, None), slice(1, 4, None)]
+    This is guided self-scheduling (Polychronopoulos and Kuck 1987). Tasks are dispatched one after
+    another, so n of them take n * dispatch + total / n, which sets the shortest.
+
+    >>> [run.stop - run.start for run in cut(np.full(81, 0.01), 2, dispatch_seconds=0.01)]
+    [27, 18, 12, 9, 9, 6]
     """
-    middles = np.cumsum(seconds) - seconds / 2
-    count = slots * ceil(seconds.sum() / TASK_SECONDS / slots)
-    ends = np.searchsorted(middles, seconds.sum() * np.arange(count + 1) / count)
+    marks, total = [0.0], seconds.sum()
+    shortest = sqrt(total * dispatch_seconds)
+    while (left := total - marks[-1]) > 0:
+        marks.append(marks[-1] + min(max(left / (2 * threads - 1), shortest), TASK_SECONDS))
+    ends = np.searchsorted(np.cumsum(seconds) - seconds / 2, marks)
     return [slice(start, end) for start, end in pairwise(np.unique(ends).tolist())]
 
 

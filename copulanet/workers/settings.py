@@ -27,6 +27,7 @@ _SETTINGS = {
     # Watching itself a hundred times a second would be most of what a scheduler does.
     "distributed.worker.profile.enabled": False,
     "distributed.worker.profile.interval": "100ms",  # At 10 ms it takes 2% of a worker's core.
+    "distributed.worker.memory.monitor-interval": "500ms",
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.interval": "2s",
     "distributed.client.scheduler-info-interval": "1 minute",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import dask.threaded
 from dask.system import CPU_COUNT
@@ -21,7 +21,9 @@ T = TypeVar("T")
 class ThreadBackend:
     ranks: RankedTable
     pool: ThreadPoolExecutor
-    threads: int
+    size: int
+
+    dispatch_seconds: ClassVar[float] = 5e-4
 
     def table(self) -> Callable[[], RankedTable]:
         return lambda: self.ranks
@@ -29,8 +31,8 @@ class ThreadBackend:
     def pack(self, function: Callable[..., T]) -> Callable[..., T]:
         return function
 
-    def slots(self, seconds: float) -> int:
-        return self.threads
+    def threads(self) -> int:
+        return self.size
 
     def compute(
         self,

@@ -13,6 +13,7 @@ from distributed import SchedulerPlugin
 from sklearn.base import clone
 
 from copulanet import MIIC, InputError, alarm, simulate
+from copulanet.measures.entropy import KendallTau
 from copulanet.tables.columns import rank_table
 from copulanet.workers import remote
 from copulanet.workers.clients import local_client
@@ -98,14 +99,27 @@ def test_a_task_that_kills_its_workers_is_an_error_that_names_memory():
         engine.conclude("skeleton", partial(os._exit, 1))
 
 
-@pytest.mark.parametrize("slots", [1, 2, 7])
+@pytest.mark.parametrize("threads", [1, 2, 7])
 @pytest.mark.parametrize("requests", [1, 3, 5000])
-def test_batches_hold_each_request_once_and_none_is_long(slots, requests):
+def test_batches_hold_each_request_once_and_none_is_long(threads, requests):
     seconds = np.random.default_rng(0).exponential(0.01, requests)
-    batches = cut(seconds, slots)
+    batches = cut(seconds, threads, 0.003)
     assert [i for batch in batches for i in range(requests)[batch]] == list(range(requests))
     assert max(seconds[batch].sum() for batch in batches) <= TASK_SECONDS + seconds.max()
-    assert requests < 5000 or len(batches) % slots == 0
+
+
+def test_dask_starts_with_the_longest_batches():
+    sizes = []
+
+    class Noted(KendallTau):
+        def compute(self, table, requests):
+            sizes.append(len(requests))
+            return np.zeros(len(requests))
+
+    seconds = np.full(1250, TASK_SECONDS / 100)
+    with open_engine(rank_table(FRAME), 1, None) as engine:
+        engine.run_round("skeleton", Noted(), np.zeros((1250, 2)), seconds, lambda *_: None)
+    assert sizes == [100] * 12 + [50]
 
 
 def test_no_threads_is_a_mistake():
