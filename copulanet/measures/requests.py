@@ -38,6 +38,7 @@ class Quantity(Protocol):
 
 
 Answer = Callable[[Quantity, Ints], Floats]
+Ask = Callable[[Ints], Floats]  # An `Answer` for one quantity.
 
 
 def answer_here(table: RankedTable) -> Answer:
@@ -66,7 +67,7 @@ def unpadded(requests: Ints) -> list[list[int]]:
     return [[item for item in request if item != PAD] for request in requests.tolist()]
 
 
-def ask_ragged(ask: Callable[[Ints], Floats], questions: Sequence[Sequence[int]]) -> Floats:
+def ask_ragged(ask: Ask, questions: Sequence[Sequence[int]]) -> Floats:
     """Put questions of several lengths to a function that takes one length at a time."""
     lengths = np.array([len(question) for question in questions])
     answers = np.empty(len(questions))

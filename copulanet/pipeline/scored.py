@@ -10,6 +10,7 @@ from copulanet.errors import InputError, check_count, quoted, unknown_name
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import refuse_categories
 from copulanet.measures.independence import TESTS
+from copulanet.measures.requests import Ask, Quantity
 from copulanet.measures.scores.associations import Associations
 from copulanet.measures.scores.base import MAX_CANDIDATES, Score
 from copulanet.measures.scores.flexible.features import MAX_CATEGORIES
@@ -66,10 +67,10 @@ class _ScoredMethod(ABC):
         score = self.choose_score(table, values)
         sketch = AdditiveScore() if self.score == "flexible" else score
         allowed = knowledge.directions_only()
-        strongest = partial(coordinator.answer, on_rows(Associations(), table, usable_rows(table)))
+        strongest, quick = _thorough_and_quick(coordinator, Associations())
         is_wide = table.width > self._widest_unscreened
         candidates = (
-            screen_candidates(table.width, strongest, allowed)
+            screen_candidates(table.width, strongest, quick, allowed)
             if is_wide
             else all_candidates(table.width, allowed)
         )
@@ -100,10 +101,8 @@ class _ScoredMethod(ABC):
     def _refine(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         """Climb and audit on a few thousand rows. More rows then only update that graph."""
         coordinator, rows = searcher.coordinator, searcher.rows
-        first = FIRST_ROWS if rows > 2 * FIRST_ROWS else rows
-        tests = (on_rows(TESTS["partial-copula"], coordinator.table, n) for n in (rows, first))
-        test, quick = (partial(coordinator.answer, each) for each in tests)
-        audit = Audit(test, quick, bool(coordinator.table.has_gaps.any()))
+        first, has_gaps = _first_rows(coordinator.table), bool(coordinator.table.has_gaps.any())
+        audit = Audit(*_thorough_and_quick(coordinator, TESTS["partial-copula"]), has_gaps)
         searcher = with_toll(replace(searcher, rows=first), parents)
         searcher, parents = audit.correct(searcher, self._climb(searcher, parents))
         if first < rows:
@@ -148,6 +147,19 @@ class _ScoredMethod(ABC):
 
 def usable_rows(table: RankedTable) -> int:
     return min(table.rows, MAX_ROWS, max(MAX_CELLS // table.width, FIRST_ROWS))
+
+
+def _first_rows(table: RankedTable) -> int:
+    return FIRST_ROWS if usable_rows(table) > 2 * FIRST_ROWS else usable_rows(table)
+
+
+def _thorough_and_quick(coordinator: Coordinator, quantity: Quantity) -> tuple[Ask, Ask]:
+    """Two ways to ask for a quantity: on all the usable rows, and on the first few thousand."""
+    table = coordinator.table
+    return (
+        partial(coordinator.answer, on_rows(quantity, table, usable_rows(table))),
+        partial(coordinator.answer, on_rows(quantity, table, _first_rows(table))),
+    )
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from copulanet.search.rules import Rules
 from copulanet.search.searcher import Procedure
 from copulanet.tables.ranks import RankedTable
 
-VERSION = 3  # Raise it whenever a change alters what a procedure finds.
+VERSION = 4  # Raise it whenever a change alters what a procedure finds.
 _WORTH_SENDING = 1e-4  # Seconds to fit a family.
 
 
@@ -101,7 +101,7 @@ class Search:
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         variables = (requests[:, 3:] >= 0).sum(axis=1)
-        families = 1 if self.procedure in (order_growth, order_update) else 5  # For each variable.
+        families = 0.3 if self.procedure in (order_growth, order_update) else 5  # For a variable.
         return (1 + variables) * families * self.scores.score.seconds(table)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:

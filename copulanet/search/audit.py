@@ -7,7 +7,6 @@ the graph both ways: an edge that it refutes is vetoed, and a weak one that it c
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import islice
 from math import comb
 from typing import TypeVar
@@ -20,6 +19,7 @@ from copulanet.search.patches import (
     Changes,
     Parents,
     ancestors,
+    ancestries,
     gains,
     merge,
     patched,
@@ -146,22 +146,22 @@ class Audit:
         """
         free = searcher.with_rules(toll=0.0, vetoed=frozenset())
         proposals = free.run(order_growth, parents, regions(free, parents, range(len(parents))))
-        above = cache(lambda *variables: ancestors(parents, variables))
+        above, rules = ancestries(parents), searcher.rules
         arcs = [
             (new, child)
             for changes in proposals
             for child, proposed in changes.items()
             for new in proposed
             if new not in parents[child]
-            and pair(new, child) not in searcher.rules.exempt
-            and child not in above(new)
+            and pair(new, child) not in rules.exempt
+            and not above[new] >> child & 1
         ]
         grown = [{child: tuple(sorted((*parents[child], new)))} for new, child in arcs]
         confirmed, questions = set(), []
         for (new, child), gain in zip(arcs, gains(parents, grown, free.score), strict=True):
-            if gain > 0 and above(new).isdisjoint(above(*parents[child])):
+            if gain > 0 and not above[new] & above[child]:
                 confirmed.add(pair(new, child))
-            elif gain > searcher.rules.toll / 10:
+            elif gain > rules.toll / 10:
                 questions.append((*pair(new, child), *parents[child][:_MAX_GIVEN]))
         level, chances = SIGNIFICANCE / comb(len(parents), 2), _ask(self._test, questions)
         return confirmed | {

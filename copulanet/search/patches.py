@@ -6,6 +6,7 @@ different families gain independently, and can all be kept unless they close a c
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 
 import networkx as nx
 
@@ -77,6 +78,15 @@ def ancestors(parents: Parents, variables: Iterable[int]) -> set[int]:
         frontier += [parent for parent in parents[variable] if parent not in found]
         found.update(parents[variable])
     return found
+
+
+def ancestries(parents: Parents) -> list[int]:
+    """The `ancestors` of each variable, as the bits of a number."""
+    above = [1 << variable for variable in range(len(parents))]
+    for child in TopologicalSorter(dict(enumerate(parents))).static_order():
+        for parent in parents[child]:
+            above[child] |= above[parent]
+    return above
 
 
 def closes_cycle(parents: Sequence[tuple[int, ...]], patch: Changes) -> bool:

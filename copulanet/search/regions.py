@@ -43,18 +43,17 @@ def improve(
 def regions(
     searcher: Searcher, parents: Parents, variables: Iterable[int], turn: int = 0
 ) -> list[list[int]]:
-    """Cut the variables into runs of a walk over the graph, so neighbours tend to share one."""
-    chosen, neighbours = set(variables), [list(each) for each in parents]
-    for child, each in enumerate(parents):
-        for parent in each:
-            neighbours[parent].append(child)
-    stack, walk = Random(turn).sample(sorted(chosen), len(chosen)), []
-    while stack:  # Depth first. A variable's neighbours are put on the stack once.
-        if (variable := stack.pop()) in chosen:
+    """Cut the variables into runs of a walk among them, so neighbours tend to share one."""
+    neighbours = {variable: list(parents[variable]) for variable in sorted(variables)}
+    for child in neighbours:
+        for parent in parents[child]:
+            if parent in neighbours:
+                neighbours[parent].append(child)
+    stack, walk = Random(turn).sample(list(neighbours), len(neighbours)), []
+    while neighbours:  # Depth first.
+        if (variable := stack.pop()) in neighbours:
             walk.append(variable)
-            chosen.remove(variable)
-        stack += reversed(neighbours[variable])
-        neighbours[variable] = []
+            stack += reversed(neighbours.pop(variable))
     size = int(np.clip(_REGION_SECONDS / searcher.seconds, *_REGION_SIZES))
     count = min(-(-len(walk) // size), _MOST_REGIONS)
     return [region.tolist() for region in np.array_split(walk, count)]

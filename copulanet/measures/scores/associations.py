@@ -23,7 +23,7 @@ class Associations:
     identity = "2"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
-        return np.full(len(requests), 1e-4 + 4e-10 * table.width * table.rows)
+        return np.full(len(requests), 1e-4 + 2.5e-10 * table.width * table.rows)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         low = table_features(table).low
