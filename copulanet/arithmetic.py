@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from copulanet.arrays import Floats
-from copulanet.compiled import kernel, ordered_subroutine, subroutine
+from copulanet.compiled import kernel, lean_subroutine, ordered_subroutine
 
 _LN2 = f32(np.log(2))
 _LOG2E = f32(1 / np.log(2))
@@ -38,7 +38,7 @@ def log(x: f32) -> f32:
     return f32(twos) * _LN2 + s * series
 
 
-@subroutine
+@lean_subroutine
 def dot(x: Floats, y: Floats) -> float:
     total = f32(0)
     for i in range(len(x)):
@@ -46,7 +46,7 @@ def dot(x: Floats, y: Floats) -> float:
     return np.float64(total)
 
 
-@subroutine
+@lean_subroutine
 def mean(x: Floats) -> float:
     total = f32(0)
     for i in range(len(x)):
@@ -82,7 +82,7 @@ def add_cross_products(left: Floats, right: Floats, length: int, lower: bool, su
                         sums[a + down, b + across] += block[4 * down + across]
 
 
-@subroutine
+@lean_subroutine
 def mirror_lower(square: Floats) -> None:
     for a in range(len(square)):
         for b in range(a):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
+from math import log
 from random import Random
 
 from copulanet.arrays import Floats
@@ -73,7 +74,7 @@ class _ScoredMethod(ABC):
             if is_wide
             else all_candidates(table.width, allowed)
         )
-        rules = Rules(tuple(knowledge.required), self.max_parents)
+        rules = Rules(tuple(knowledge.required), self.max_parents, self._toll(table.width))
         searcher = TaskSearcher(coordinator, FamilyScores(sketch, candidates), rules, rows)
         # A first batch builds each child's Gram block, which threads do side by side. The first
         # search would build them all by itself.
@@ -88,6 +89,9 @@ class _ScoredMethod(ABC):
             parents = improve(searcher, parents, order_update)
         structure = classify(coordinator, as_dag(parents), knowledge)
         return Outcome(structure, notes=self._notes(table, rows, parents), rows=rows)
+
+    def _toll(self, width: int) -> float:
+        return 0.0
 
     @abstractmethod
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
@@ -152,6 +156,10 @@ def usable_rows(table: RankedTable) -> int:
 
 @dataclass(frozen=True)
 class OrderMethod(_ScoredMethod):
+    def _toll(self, width: int) -> float:
+        """It keeps chance edges as few as among ten columns. The flexible score has its own."""
+        return 0.0 if self.score == "flexible" else 2 * log(max(width / 10, 1))
+
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         draft = improve(searcher, parents, order_draft)
         # The denser a graph, the more variables must move together to leave a local optimum.

@@ -22,7 +22,7 @@ from copulanet.search.rules import Rules
 from copulanet.search.searcher import Procedure
 from copulanet.tables.ranks import RankedTable
 
-VERSION = 3  # Raise it whenever a change alters what a procedure finds.
+VERSION = 4  # Raise it whenever a change alters what a procedure finds.
 _WORTH_SENDING = 1e-4  # Seconds to fit a family.
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from math import comb
+from random import Random
 from typing import TypeVar
 
 import networkx as nx
@@ -39,6 +40,7 @@ CLEAR = 10  # Nats. The test can miss less than this, so its silence overrules n
 _ROUNDS = 4
 _SETS_OF_EACH_SIZE = 6
 _MAX_GIVEN = 8
+_KICK_JOBS = 64
 
 S = TypeVar("S", bound=Searcher)
 
@@ -58,6 +60,7 @@ class Audit:
         # so with gaps it is asked about every edge that could be such a shortcut, and is believed.
         self._test, self._quick, self._has_gaps = test, quick, has_gaps
         self._examined: set[Pair] = set()
+        self._kicks = 0
 
     def correct(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
         """The corrected graph, and a searcher whose rules hold the verdicts."""
@@ -77,7 +80,7 @@ class Audit:
     def _veto(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
         """Search harder around each suspect edge. If it stays, try the best graph without it."""
         suspects = self._suspects(searcher, parents)
-        parents = improve(searcher, parents, order_restart, _ends(suspects))
+        parents = self._kick_around(searcher, parents, _ends(suspects))
         if suspects := suspects & _edges(enumerate(parents)):
             vetoed = searcher.rules.vetoed
             trial = searcher.with_rules(vetoed=vetoed | suspects)
@@ -90,6 +93,21 @@ class Audit:
             parents = merge(parents, self._simpler(parents, patches), trial.score).parents
             searcher = searcher.with_rules(vetoed=vetoed | (suspects - _edges(enumerate(parents))))
         return searcher, parents
+
+    def _kick_around(self, searcher: Searcher, parents: Parents, centres: list[int]) -> Parents:
+        """Kick side by side, and again near any gain, within a budget for the whole audit.
+
+        On a dense graph of real data nearly every kick finds some slight gain, at many fits each.
+        """
+        at_once, turn = max(len(parents) // 4, 4), 0
+        while count := min(len(centres), at_once, 2 * at_once - self._kicks):
+            chosen = Random(turn).sample(centres, count)
+            jobs = [chosen[i::_KICK_JOBS] for i in range(min(count, _KICK_JOBS))]
+            proposals = searcher.run(order_restart, parents, jobs, turn)
+            merged = merge(parents, proposals, searcher.score)
+            parents, centres, turn = merged.parents, sorted(merged.stirred), turn + 1
+            self._kicks += count
+        return parents
 
     def _suspects(self, searcher: Searcher, parents: Parents) -> set[Pair]:
         """The edges of triangles whose ends some neighbours separate. A patch mostly makes one."""

@@ -30,9 +30,9 @@ class Family(NamedTuple):
     child: int
     mask: int
     score: float
-    doubtful: int  # The parents that may not pay.
-    promising: int  # The other candidates that may.
+    promising: int  # The other candidates that may pay.
     ranking: int  # The best of those, for `next_best`.
+    doubts: int  # Likewise, the parents that may not pay.
 
 
 class Links(NamedTuple):
@@ -128,23 +128,29 @@ def next_best(ranking: int) -> tuple[int, int]:
 
 @lean_subroutine
 def _appraise(mask: int, gains: Floats, tolls: Floats, count: int) -> tuple[float, int, int, int]:
-    """The tolls of a family, and its `doubtful`, `promising` and `ranking`."""
-    toll, doubtful, promising, ranking = 0.0, 0, 0, 0
+    """The tolls of a family, and its `promising`, `ranking` and `doubts`."""
+    toll, doubtful, promising = 0.0, 0, 0
     for i in range(count):
         if mask >> i & 1:
             toll += tolls[i]
             doubtful |= (gains[i] + 2 * tolls[i] > 0) << i
         else:
             promising |= (gains[i] > tolls[i] / 2) << i
-    unranked = promising
+    return toll, promising, _ranking(promising, gains), _ranking(doubtful, gains)
+
+
+@lean_subroutine
+def _ranking(unranked: int, gains: Floats) -> int:
+    ranking = 0
     for rank in range(_RANKED):
-        best = -1
-        for i in range(count if unranked else 0):
+        best, i = -1, 0
+        while unranked >> i:
             if unranked >> i & 1 and (best < 0 or gains[i] > gains[best]):
                 best = i
+            i += 1
         if best >= 0:
             unranked, ranking = unranked ^ 1 << best, ranking | best + 1 << _BITS * rank
-    return toll, doubtful, promising, ranking
+    return ranking
 
 
 _appraise_in_python = brief_kernel(_appraise)

@@ -15,7 +15,7 @@ from copulanet.search.families import Compiled, Family, family_of, next_best
 from copulanet.search.rules import TOLERANCE
 
 _TRIES = 2  # Promising parents that may disappoint before a family stops growing.
-_HOPELESS = 30  # Nats. A move that has lost this much, and a few tolls, goes no further.
+_HOPELESS = 30  # Nats. A move that has lost this much, and three tolls, goes no further.
 
 
 class Order(NamedTuple):
@@ -123,7 +123,7 @@ def _move(order: Order, variable: int) -> float:
             if total > best + TOLERANCE:
                 best, best_place, best_mask = total, places[variable], own.mask
                 best_run = range(nearest, i + step, step)
-            elif total < best - _HOPELESS - 5 * families.toll:
+            elif total < best - max(_HOPELESS, 3 * families.toll):
                 break
     places[variable] = best_place
     gain = _adopt(order, variable, best_mask)
@@ -150,11 +150,11 @@ def _best(order: Order, family: Family) -> Family:
                 grown, tries = family_of(families, child, family.mask | 1 << i), tries - 1
                 if grown.score > family.score + TOLERANCE:
                     better, tries = grown, 0
-        doubtful = family.doubtful & ~families.required[child] if better.mask == family.mask else 0
-        while doubtful:
-            shrunk = family_of(families, child, family.mask ^ doubtful & -doubtful)
-            better = shrunk if shrunk.score > better.score + TOLERANCE else better
-            doubtful &= doubtful - 1
+        doubts = family.doubts
+        while doubts and better.mask == family.mask:
+            i, doubts = next_best(doubts)
+            shrunk = family_of(families, child, family.mask ^ 1 << i & ~families.required[child])
+            better = shrunk if shrunk.score > family.score + TOLERANCE else family
         if better.mask == family.mask:
             return family
         family, size = better, size + (1 if better.mask > family.mask else -1)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
-from math import lgamma, log, pi, sqrt
+from math import lgamma, log, pi
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numba import carray
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import brief_kernel, subroutine
+from copulanet.compiled import brief_kernel, lean_subroutine
 from copulanet.copulas.correlation import positive_definite
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.measures.scores.native import NativeFit
@@ -110,36 +110,49 @@ def _fit(matrix: Floats, by_size: Floats, variables: Ints, mask: int) -> tuple[f
     """Score the last of `variables` given the others in `mask`, and each candidate's exact gain.
 
     With k parents, the score is a - b log(residual variance) - c log det(parents), where a, b and c
-    are `by_size[:, k]`. All of it comes from a Cholesky factorisation, a parent at a time.
+    are `by_size[:, k]`. All of it comes from regressing every variable on a parent at a time.
     """
     last = len(variables) - 1
     left, covariances = np.empty(last + 1), np.empty(last + 1)
     for j, variable in enumerate(variables):
         left[j], covariances[j] = matrix[variable, variable], matrix[variables[last], variable]
-    factor, size, log_determinant = np.empty((last, last + 1)), 0, 0.0
-    floor = 1e-10 * left[last]
+    # For each parent: every variable's slope on it, and its entry on the inverse's diagonal.
+    slopes, precisions = np.empty((last, last + 1)), np.empty(last)
+    parents, size, log_determinant, floor = np.empty(last, np.int64), 0, 0.0, 1e-10 * left[last]
     for parent in range(last):
         if mask >> parent & 1:
-            pivot = sqrt(max(left[parent], floor))
-            for j, variable in enumerate(variables):
-                overlap = matrix[variables[parent], variable]
-                for earlier in range(size):
-                    overlap -= factor[earlier, parent] * factor[earlier, j]
-                factor[size, j] = overlap / pivot
+            pivot, row, new = max(left[parent], floor), matrix[variables[parent]], slopes[size]
             for j in range(last + 1):
-                left[j] -= factor[size, j] ** 2
-                covariances[j] -= factor[size, j] * factor[size, last]
-            size, log_determinant = size + 1, log_determinant + 2 * log(pivot)
-    score = _value(by_size, size, max(left[last], floor), log_determinant)
-    prospects = np.ones(last)  # Any parent is worth trying without.
+                new[j] = row[variables[j]] / pivot
+            for earlier in range(size):
+                overlap = row[variables[parents[earlier]]] / pivot
+                for j in range(last + 1):
+                    new[j] -= overlap * slopes[earlier, j]
+            for earlier in range(size):
+                slope = slopes[earlier, parent]
+                precisions[earlier] += slope**2 / pivot
+                for j in range(last + 1):
+                    slopes[earlier, j] -= slope * new[j]
+            for j in range(last + 1):
+                left[j] -= new[j] ** 2 * pivot
+                covariances[j] -= new[j] * new[last] * pivot
+            parents[size], precisions[size] = parent, 1 / pivot
+            size, log_determinant = size + 1, log_determinant + log(pivot)
+    residual, prospects = max(left[last], floor), np.empty(last)
+    score = _value(by_size, size, residual, log_determinant, 1.0)
     for j in range(last):
-        if not mask >> j & 1:
-            own = max(left[j], floor)
-            residual = max(left[last] - covariances[j] ** 2 / own, floor)
-            prospects[j] = _value(by_size, size + 1, residual, log_determinant + log(own)) - score
+        own = max(left[j], floor)
+        after = max(residual - covariances[j] ** 2 / own, floor)
+        prospects[j] = _value(by_size, size + 1, after, log_determinant, own) - score
+    for k in range(size):
+        after = residual + slopes[k, last] ** 2 / precisions[k]
+        value = _value(by_size, size - 1, after, log_determinant, precisions[k])
+        prospects[parents[k]] = value - score
     return score, prospects
 
 
-@subroutine
-def _value(by_size: Floats, size: int, residual: float, log_determinant: float) -> float:
-    return by_size[0, size] - by_size[1, size] * log(residual) - by_size[2, size] * log_determinant
+@lean_subroutine
+def _value(by_size: Floats, size: int, residual: float, log_determinant: float, by: float) -> float:
+    """The score, once the determinant is multiplied `by` a factor."""
+    value, weight = by_size[0, size] - by_size[1, size] * log(residual), by_size[2, size]
+    return value - weight * (log_determinant + log(by)) if weight else value

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import subroutine
+from copulanet.compiled import lean_subroutine, subroutine
 from copulanet.measures.scores.flexible.features import GAP_ORDER, Features, copy_feature
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response
-from copulanet.measures.scores.flexible.terms import Regression, new_regression
+from copulanet.measures.scores.flexible.terms import Regression, new_regression, padded_rows
 
 # Rows of the workspace. After the ones come the response's basis, a working response, three powers
 # of the fitted mean, and the parents' features.
@@ -35,7 +35,7 @@ def new_workspace(features: Features, parents: Ints, response: Response) -> Work
     size, rows = PARENTS, response.rows
     for parent in parents:
         size += features.starts[parent + 1] - features.starts[parent]
-    values = np.empty((size, len(rows)), np.float32)
+    values = padded_rows(size, len(rows))
     orders, owners = np.zeros(size, np.int64), np.full(size, -1)
     for i in range(len(rows)):
         values[0, i] = 1
@@ -48,20 +48,22 @@ def new_workspace(features: Features, parents: Ints, response: Response) -> Work
     row, whole = PARENTS, np.empty(features.levels.shape[1], np.float32)
     for position, parent in enumerate(parents):
         for feature in range(features.starts[parent], features.starts[parent + 1]):
-            copy_feature(features, feature, whole if len(rows) < len(whole) else values[row])
             if len(rows) < len(whole):
+                copy_feature(features, feature, whole)
                 _gather(whole, rows, values[row])
+            else:
+                copy_feature(features, feature, values[row][: len(rows)])
             orders[row], owners[row], row = features.orders[feature], position, row + 1
     return Workspace(values, orders, owners)
 
 
-@subroutine
+@lean_subroutine
 def _gather(source: Floats, rows: Ints, target: Floats) -> None:
-    if len(source) == len(target):
-        for i in range(len(target)):
+    if len(source) == len(rows):
+        for i in range(len(rows)):
             target[i] = source[i]
     else:
-        for i in range(len(target)):
+        for i in range(len(rows)):
             target[i] = source[np.uintp(rows[i])]
 
 

@@ -55,7 +55,6 @@ def fit_response(workspace: Workspace, response: Response, price: float) -> Fit:
     location, scale = mean_terms(workspace, price), spread_terms(workspace, price)
     mix, masses, size = transform
     mixture, is_mixed, coarse = noise.first_mixture(), False, len(response.levels) > 0
-    mean_scores, spread_scores = np.empty_like(rows.raw), np.empty_like(rows.raw)
     best, evidence = -inf, np.zeros(workspace.owners[-1] + 1)
 
     offered = np.arange(len(values) - PARENTS + 1)  # The constant, and each parent's features.
@@ -64,17 +63,16 @@ def fit_response(workspace: Workspace, response: Response, price: float) -> Fit:
     for turn in range(MAX_ROUNDS):
         fit_location(rows, values, location, offered, transform, response, is_mixed, price)
         if not turn:
-            expand_fitted_mean(values, location)
+            expand_fitted_mean(values, location, len(rows.raw))
         update_residuals(rows, values, location, mix, response)
 
         # At first the spread takes two robust steps. Two levels do not show a spread at all.
         robust = not (coarse or turn)
-        if not robust:
+        if len(masses) and not robust:
             law = mixture if is_mixed else noise.normal_law()
             noise.log_likelihood(law, rows.residuals, rows.reach, rows.derivatives)
         for _ in range(1 + robust if len(masses) else 0):
-            curvature = score_spread(rows, robust, spread_scores)
-            if not fit_spread(rows, values, scale, spread_scores, curvature, coarse):
+            if not fit_spread(rows, values, scale, robust, coarse):
                 break
             update_residuals(rows, values, location, mix, response)
 
@@ -85,18 +83,18 @@ def fit_response(workspace: Workspace, response: Response, price: float) -> Fit:
         score -= (
             response.baseline + total_cost(location) + total_cost(scale) + (size[0] - 1) * price
         )
-        for i in range(len(mean_scores)):
-            mean_scores[i] = rows.derivatives.pull[i] * rows.precision[i]
+        for i in range(len(rows.raw)):
+            rows.mean_scores[i] = rows.derivatives.pull[i] * rows.precision[i]
         gain = score - best
         if gain > 0:
             best, evidence = score, _evidence(workspace, location, scale)
         if not gain > max(1.0, _TOLERANCE * len(rows.raw)):
             break
-        offered, promise = offer_terms(location, values, mean_scores)
+        offered, promise = offer_terms(location, values, rows.mean_scores)
         if promise < WORTH_A_ROUND and not (coarse or is_mixed or total_cost(scale)):
             break
-    score_spread(rows, not (coarse or is_mixed), spread_scores)
-    return Fit(max(best, 0.0), evidence, mean_scores, spread_scores)
+    score_spread(rows, not (coarse or is_mixed))
+    return Fit(max(best, 0.0), evidence, rows.mean_scores, rows.spread_scores)
 
 
 @subroutine

@@ -8,7 +8,7 @@ from numpy import float32 as f32
 
 from copulanet.arithmetic import dot, mean
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import subroutine
+from copulanet.compiled import lean_subroutine, subroutine
 from copulanet.measures.scores.flexible.catalogue import BASIS, FITTED, PARENTS, WORKING
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response
 from copulanet.measures.scores.flexible.rows import Rows
@@ -64,27 +64,27 @@ def _linearise(
     pull, weight, _ = rows.derivatives
     # A mixture's weights overstate the curvature, which the spread of the pulls measures.
     relax = f32(min(1.0, dot(pull, pull) / len(pull) / mean(weight)) if is_mixed else 1.0)
-    roots, offset = np.empty_like(pull), values[WORKING]
-    for i in range(len(roots)):
+    roots, offset = rows.roots, values[WORKING]
+    for i in range(len(pull)):
         roots[i] = np.sqrt(relax * weight[i]) * rows.precision[i]
         offset[i] = (rows.residuals[i] - pull[i] / (relax * weight[i])) / rows.precision[i]
     return weighted_gram(values, location.pairs, offered, BASIS, WORKING, roots)
 
 
-@subroutine
+@lean_subroutine
 def _count_stretch(stretch: Floats, levels: Ints, masses: Floats) -> None:
     """Weigh each inner interval by how much the likelihood gains from widening it."""
     for knot in range(len(masses)):
         masses[knot] = 1e-3
-    for i, level in enumerate(levels):
-        if 0 < level <= len(masses):
-            masses[level - 1] += stretch[i]
+    for i in range(len(levels) if len(masses) else 0):
+        if 0 < levels[i] <= len(masses):
+            masses[levels[i] - 1] += stretch[i]
 
 
-@subroutine
-def expand_fitted_mean(values: Floats, location: Regression) -> None:
+@lean_subroutine
+def expand_fitted_mean(values: Floats, location: Regression, rows: int) -> None:
     """Powers of the fitted mean let several parents act through one curve."""
-    z, square, cube = values[FITTED], values[FITTED + 1], values[FITTED + 2]
+    z, square, cube = values[FITTED][:rows], values[FITTED + 1], values[FITTED + 2]
     predict(location, values, z)
     for row in range(FITTED, PARENTS):
         feature = values[row]

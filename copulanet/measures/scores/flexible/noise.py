@@ -11,7 +11,7 @@ from numpy import float32 as f32
 
 from copulanet.arithmetic import exp, log
 from copulanet.arrays import Floats
-from copulanet.compiled import subroutine
+from copulanet.compiled import lean_subroutine, subroutine
 
 MIXTURE_PARAMETERS = 6
 
@@ -45,7 +45,7 @@ def first_mixture() -> Floats:
     return law
 
 
-@subroutine
+@lean_subroutine
 def non_normality(residuals: Floats) -> float:
     """About how many nats a better law would gain, from skewness and two measures of tails."""
     absolute = second = third = fourth = f32(0)
@@ -141,7 +141,7 @@ def log_likelihood(law: Floats, residuals: Floats, reach: Floats, out: Derivativ
     return np.float64(total)
 
 
-@subroutine
+@lean_subroutine
 def _add_density(
     share: f32, centre: f32, precision: f32, residuals: Floats, likelihood: Floats, out: Derivatives
 ) -> None:
@@ -155,7 +155,7 @@ def _add_density(
         stretch[i] += density
 
 
-@subroutine
+@lean_subroutine
 def _add_probability(
     share: f32,
     centre: f32,

@@ -8,7 +8,7 @@ from math import log1p
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import subroutine
+from copulanet.compiled import lean_subroutine, subroutine
 from copulanet.measures.scores.flexible.terms import Regression
 
 _COLLINEAR = 1e-4  # A term with less of its size left unexplained by the others is not taken.
@@ -28,7 +28,7 @@ def sweep_active(gram: Floats, regression: Regression, offered: Ints) -> Floats:
     return floors
 
 
-@subroutine
+@lean_subroutine
 def choose_terms(
     gram: Floats, regression: Regression, offered: Ints, floors: Floats, mix: Floats, rows: int
 ) -> bool:
@@ -59,7 +59,7 @@ def choose_terms(
     return changed
 
 
-@subroutine
+@lean_subroutine
 def quadratic(gram: Floats, terms: int, mix: Floats) -> float:
     """The residual sum of squares of a mix of the responses."""
     total = 0.0
@@ -69,13 +69,13 @@ def quadratic(gram: Floats, terms: int, mix: Floats) -> float:
     return total
 
 
-@subroutine
+@lean_subroutine
 def _sweep(gram: Floats, pivot: int, sign: float) -> None:
     """Bring a term into the regression, or with sign -1 take it out."""
-    row, inverse = gram[pivot].copy(), 1 / gram[pivot, pivot]
+    row, inverse = gram[pivot], 1 / gram[pivot, pivot]
     for a in range(len(row)):
         factor, target = row[a] * inverse, gram[a]
-        for b in range(len(row)):
+        for b in range(len(row) if a != pivot else 0):
             target[b] -= factor * row[b]
     for a in range(len(row)):
         gram[pivot, a] = gram[a, pivot] = sign * row[a] * inverse

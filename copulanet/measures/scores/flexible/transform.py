@@ -11,7 +11,7 @@ from numpy import float32 as f32
 
 from copulanet.arithmetic import log
 from copulanet.arrays import Floats
-from copulanet.compiled import subroutine
+from copulanet.compiled import lean_subroutine, subroutine
 from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS
 from copulanet.measures.scores.flexible.stepwise import quadratic
 
@@ -53,7 +53,7 @@ def derivative(slopes: Floats, mix: Floats) -> Floats:
     return values
 
 
-@subroutine
+@lean_subroutine
 def log_jacobian(derivatives: Floats, masses: Floats) -> float:
     total, decreases = 0.0, False
     for knot in range(len(masses)):
