@@ -185,18 +185,15 @@ class TabuMethod(_ScoredMethod):
         return _UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
-        return self._explore(searcher, parents)
+        return merge(parents, searcher.run(tabu_restart, parents, [[]]), searcher.score).parents
 
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         """Climb once, then restart from the best graph so far, several restarts at a time."""
         width, rng = len(parents), Random(searcher.coordinator.table.seed)
         jobs = [rng.choices(range(width), k=width // 2 + 3) for _ in range(self.restarts)]
         at_once = max(4, self.restarts // 8)
-        waves: list[list[list[int]]] = [
-            [[]],
-            *(jobs[i : i + at_once] for i in range(0, len(jobs), at_once)),
-        ]
-        for turn, wave in enumerate(waves):
-            proposals = searcher.run(tabu_restart, parents, wave, turn)
+        parents = self._climb(searcher, parents)
+        for turn in range(0, len(jobs), at_once):
+            proposals = searcher.run(tabu_restart, parents, jobs[turn : turn + at_once], 1 + turn)
             parents = merge(parents, proposals, searcher.score).parents
         return parents

@@ -41,6 +41,7 @@ _ROUNDS = 4
 _SETS_OF_EACH_SIZE = 6
 _MAX_GIVEN = 8
 _KICK_JOBS = 64
+_REFUTED = 1e-5
 
 S = TypeVar("S", bound=Searcher)
 
@@ -97,10 +98,10 @@ class Audit:
     def _kick_around(self, searcher: Searcher, parents: Parents, centres: list[int]) -> Parents:
         """Kick side by side, and again near any gain, within a budget for the whole audit.
 
-        On a dense graph of real data nearly every kick finds some slight gain, at many fits each.
+        The denser a graph, the more of it one kick reorders, and the more fits that takes.
         """
-        at_once, turn = max(len(parents) // 4, 4), 0
-        while count := min(len(centres), at_once, 2 * at_once - self._kicks):
+        at_once, turn = max(len(parents) ** 2 // (2 * sum(map(len, parents)) or 1), 2), 0
+        while (count := min(len(centres), at_once, 2 * at_once - self._kicks)) > 0:
             chosen = Random(turn).sample(centres, count)
             jobs = [chosen[i::_KICK_JOBS] for i in range(min(count, _KICK_JOBS))]
             proposals = searcher.run(order_restart, parents, jobs, turn)
@@ -149,7 +150,11 @@ class Audit:
         """
         claims = [list(_independences(parents, patch)) for patch in patches]
         questions = [question for each in claims for question in each]
-        chances = dict(zip(questions, _ask(self._test, questions), strict=True))
+        chances = dict(zip(questions, _ask(self._quick, questions), strict=True))
+        # What few rows refute beyond doubt is not asked again of all the rows.
+        undecided = [each for each in claims if all(chances[q] > _REFUTED for q in each)]
+        questions = [question for each in undecided for question in each]
+        chances.update(zip(questions, _ask(self._test, questions), strict=True))
         return [
             patch
             for patch, each in zip(patches, claims, strict=True)

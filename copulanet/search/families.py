@@ -5,7 +5,7 @@ A set of a child's candidates, such as its parents, is a bit mask over their lis
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from math import isnan
 from threading import local
@@ -39,12 +39,14 @@ class Links(NamedTuple):
     """For each variable, from `starts[j]` on, the `others` that could be its parent or its child.
 
     `ours` is the other's bit among the variable's candidates, or 0, and `theirs` the converse.
+    `mirrors` is the same link, seen from the other.
     """
 
     starts: Ints
     others: Ints
     ours: Ints
     theirs: Ints
+    mirrors: Ints
 
 
 class Compiled(NamedTuple):
@@ -66,7 +68,6 @@ class Families:
 
     def __init__(self, candidates: Candidates, fit: Fit, rules: Rules) -> None:
         self.candidates, self.fit, self.rules = candidates, fit, rules
-        self.get = cache(self._get)
         self._counts = np.array([len(each) for each in candidates])
         listed = np.arange(self._counts.max()) < self._counts[:, None]
         self._lists, self._tolls = np.full(listed.shape, -1), np.zeros(listed.shape)
@@ -87,7 +88,7 @@ class Families:
         with calling(self.fit) as call:
             yield Compiled(call, self._thread.memo, *lists, *limits)
 
-    def _get(self, child: int, mask: int) -> Family:
+    def get(self, child: int, mask: int) -> Family:
         score, prospects = self.fit(child, mask)
         toll, *sets = _appraise_in_python(mask, prospects, self._tolls[child], len(prospects))
         return Family(child, mask, score - toll, *sets)
@@ -98,26 +99,34 @@ class Families:
         parents = self._lists[children, positions]
         arcs = np.array([children * width + parents, parents * width + children])
         pairs, places = np.unique(arcs, return_inverse=True)
-        ours, theirs = np.zeros((2, len(pairs)), np.int64)
-        ours[places[0]] = theirs[places[1]] = 1 << positions
+        ours, mirrors = np.zeros((2, len(pairs)), np.int64)
+        ours[places[0]], mirrors[places] = 1 << positions, places[::-1]
         starts = np.searchsorted(pairs, width * np.arange(width + 1))
-        return Links(starts, pairs % width, ours, theirs)
+        return Links(starts, pairs % width, ours, ours[mirrors], mirrors)
 
 
 @lean_subroutine
 def family_of(families: Compiled, child: int, mask: int) -> Family:
     """A family, from the memo if it is there. Each has one slot, where it replaces any other."""
     key = (mask ^ mask >> 26) * 0x2545F4914F6CDD1D + child * 0x1E3779B97F4A7C15
-    slot, call = families.memo[(key >> 32 & 0xFFFFFFFF) * len(families.memo) >> 32], families.call
+    slot = families.memo[(key >> 32 & 0xFFFFFFFF) * len(families.memo) >> 32]
     if slot["child"] != child + 1 or slot["mask"] != mask:  # An empty slot has child 0.
-        score = call.function(call.arrays.ctypes, child, mask, call.prospects.ctypes)
-        if isnan(score):
-            raise FloatingPointError("A family has no score.")
+        score = fit_family(families, child, mask)
         toll, slot["sets"][0], slot["sets"][1], slot["sets"][2] = _appraise(
-            mask, call.prospects, families.tolls[child], families.counts[child]
+            mask, families.call.prospects, families.tolls[child], families.counts[child]
         )
         slot["child"], slot["mask"], slot["score"] = child + 1, mask, score - toll
     return Family(child, mask, slot["score"], slot["sets"][0], slot["sets"][1], slot["sets"][2])
+
+
+@lean_subroutine
+def fit_family(families: Compiled, child: int, mask: int) -> float:
+    """A family's score without tolls. Its prospects are left in `families.call.prospects`."""
+    call = families.call
+    score = call.function(call.arrays.ctypes, child, mask, call.prospects.ctypes)
+    if isnan(score):
+        raise FloatingPointError("A family has no score.")
+    return score
 
 
 @lean_subroutine

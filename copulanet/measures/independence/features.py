@@ -81,10 +81,11 @@ class Response:
         if first_own > _CONTROLS:
             _legendre(ranks[1], raw[_CONTROLS:first_own])
         raw[first_own:] = self.own
-        explained = raw @ regression.basis.T
+        explained = regression.coefficients(raw)
         mixing, weights = _whitening(raw, explained, self.weights)
         values = mixing @ raw
-        values -= (mixing @ explained) @ regression.basis
+        for row, coefficients in zip(values, mixing @ explained, strict=True):
+            row -= coefficients @ regression.basis
         return Features(values, weights)
 
 

@@ -27,7 +27,7 @@ class PartialCopulaTest(IndependenceTest):
     """The statistic is scaled to have mean 1 under conditional independence."""
 
     name = "partial_copula"
-    identity = "1"
+    identity = "2"
     max_given = 20
     takes_categories = True
 

@@ -11,6 +11,7 @@ from scipy.linalg.blas import strmm
 from scipy.linalg.lapack import spotrf, strtri
 from scipy.special import ndtri
 
+from copulanet.arithmetic import add_cross_products
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
 from copulanet.measures.independence.sample import Column, Sample, memo
@@ -29,6 +30,12 @@ class Regression:
 
     def fit(self, values: Floats) -> Floats:
         return (values @ self.basis.T) @ self.basis
+
+    def coefficients(self, values: Floats) -> Floats:
+        """For a few rows of `values`. BLAS would spend longer on copying the basis."""
+        sums = np.zeros((len(values), len(self.basis)))
+        add_cross_products(values, self.basis, values.shape[1], False, sums)
+        return sums.astype(np.float32)
 
     @cached_property
     def inflation(self) -> Floats:

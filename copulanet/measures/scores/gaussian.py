@@ -23,7 +23,7 @@ _SIZES = np.arange(MAX_CANDIDATES + 2)
 class CopulaBic:
     """m I(child; parents) under the Gaussian copula, less log(m) / 2 for each parent."""
 
-    identity = "cbic 1"
+    identity = "cbic 2"
 
     def seconds(self, table: RankedTable) -> float:
         return 1e-5
@@ -50,7 +50,7 @@ class Bge:
 
     @cached_property
     def identity(self) -> str:
-        return f"bge 1 {self.rows} {blake2b(self.correlation.tobytes()).hexdigest()}"
+        return f"bge 2 {self.rows} {blake2b(self.correlation.tobytes()).hexdigest()}"
 
     def seconds(self, table: RankedTable) -> float:
         return 1e-5

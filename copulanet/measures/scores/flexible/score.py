@@ -45,7 +45,7 @@ def prices(table: RankedTable) -> tuple[float, float]:
 class FlexibleScore:
     """m times the information between a child and its parents, less a price for each part used."""
 
-    identity = "flexible 3"
+    identity = "flexible 4"
 
     def seconds(self, table: RankedTable) -> float:
         return 5e-5 + 2e-7 * table.rows
