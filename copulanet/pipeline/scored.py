@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
+from math import log
 from random import Random
 
 from copulanet.arrays import Floats
@@ -74,7 +75,7 @@ class _ScoredMethod(ABC):
             if is_wide
             else all_candidates(table.width, allowed)
         )
-        rules = Rules(tuple(knowledge.required), self.max_parents)
+        rules = Rules(tuple(knowledge.required), self.max_parents, self._toll(table.width))
         searcher = TaskSearcher(coordinator, FamilyScores(sketch, candidates), rules, rows)
         # A first batch builds each child's Gram block, which threads do side by side. The first
         # search would build them all by itself.
@@ -89,6 +90,9 @@ class _ScoredMethod(ABC):
             parents = improve(searcher, parents, order_update)
         structure = classify(coordinator, as_dag(parents), knowledge)
         return Outcome(structure, notes=self._notes(table, rows, parents), rows=rows)
+
+    def _toll(self, width: int) -> float:
+        return 0.0
 
     @abstractmethod
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
@@ -164,6 +168,10 @@ def _thorough_and_quick(coordinator: Coordinator, quantity: Quantity) -> tuple[A
 
 @dataclass(frozen=True)
 class OrderMethod(_ScoredMethod):
+    def _toll(self, width: int) -> float:
+        """It keeps chance edges as few as among ten columns. The flexible score has its own."""
+        return 0.0 if self.score == "flexible" else 2 * log(max(width / 10, 1))
+
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         draft = improve(searcher, parents, order_draft)
         # The denser a graph, the more variables must move together to leave a local optimum.
@@ -189,18 +197,15 @@ class TabuMethod(_ScoredMethod):
         return _UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
-        return self._explore(searcher, parents)
+        return merge(parents, searcher.run(tabu_restart, parents, [[]]), searcher.score).parents
 
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         """Climb once, then restart from the best graph so far, several restarts at a time."""
         width, rng = len(parents), Random(searcher.coordinator.table.seed)
         jobs = [rng.choices(range(width), k=width // 2 + 3) for _ in range(self.restarts)]
         at_once = max(4, self.restarts // 8)
-        waves: list[list[list[int]]] = [
-            [[]],
-            *(jobs[i : i + at_once] for i in range(0, len(jobs), at_once)),
-        ]
-        for turn, wave in enumerate(waves):
-            proposals = searcher.run(tabu_restart, parents, wave, turn)
+        parents = self._climb(searcher, parents)
+        for turn in range(0, len(jobs), at_once):
+            proposals = searcher.run(tabu_restart, parents, jobs[turn : turn + at_once], 1 + turn)
             parents = merge(parents, proposals, searcher.score).parents
         return parents
