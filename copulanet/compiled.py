@@ -4,15 +4,18 @@ A kernel indexes the rows of a matrix. numba takes rows that are iterated over f
 keeps the loops over them scalar.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import cfunc, njit
-from numba.core import event
+from numba import njit
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,10 +33,7 @@ def kernel(
     name under which it is kept covers the whole folder, `arithmetic` and `lanes`. A kernel calls
     nothing else.
     """
-    dispatcher = njit(nogil=nogil, no_cfunc_wrapper=True, **options)(_renamed(function))
-    with suppress(RuntimeError):  # No folder is writable: each process compiles for itself.
-        dispatcher.enable_caching()
-    return dispatcher
+    return _kept(njit(nogil=nogil, no_cfunc_wrapper=True, **options)(_renamed(function)), function)
 
 
 def brief_kernel(function: Function) -> Function:
@@ -72,26 +72,50 @@ def lean_ordered_subroutine(function: Function) -> Function:
 @cache
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile now, to a function with an `address`, which kernels in other folders can call."""
+    types = signature.args, signature.return_type
+    compiled = _kept(CFunc(_renamed(function), types, {}, dict(_ARITHMETIC)), function)
+    compiled.compile()
+    return compiled
+
+
+class _OnDisk(FunctionCache):
+    """numba's cache: beside the source or, if that is read-only, in the user's cache folder."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it compiles with. Loading needs only its runtime.
+        rtsys.initialize(context)
+        try:
+            if loaded := self._load_overload(signature, context):
+                return loaded
+        except Exception:  # A file that was cut short would otherwise fail every later run.
+            with suppress(OSError):
+                self.flush()
+        _announce("Later runs skip this.")
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs the next run a compilation, and no more.
+            super().save_overload(signature, compiled)
+
+
+class _Nowhere(NullCache):
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _announce("So that later runs skip this, set NUMBA_CACHE_DIR to a folder you can write to.")
+
+
+def _kept(compiled: Any, function: Callable[..., Any]) -> Any:
     try:
-        return cfunc(signature, cache=True, **_ARITHMETIC)(_renamed(function))
+        compiled._cache = _OnDisk(function)
     except RuntimeError:  # No folder is writable.
-        return cfunc(signature, **_ARITHMETIC)(function)
+        compiled._cache = _Nowhere()
+    return compiled
 
 
-@contextmanager
-def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
-    """Call `announce` once if, within the block, a kernel is not on disk and must be compiled."""
-    once = cache(announce)
-
-    class Herald(event.Listener):
-        def on_start(self, _: object) -> None:
-            once()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Herald()):
-        yield
+@cache
+def _announce(prospect: str) -> None:
+    """Once in a process. Unless logging is set up otherwise, a warning goes to standard error."""
+    message = f"Compiling for this machine, which can take a minute. {prospect}"
+    logging.getLogger(__name__).warning(message)
 
 
 def _renamed(function: Function) -> Function:

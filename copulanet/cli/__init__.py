@@ -3,6 +3,8 @@
 A command imports the library inside its function, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -63,6 +65,9 @@ def _root(
 
 def main() -> None:
     """Run the command line. A user's mistake ends in one plain message and exit status 2."""
+    # A full collection walks all that is imported and frees nearly nothing, so make them rare.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="copulanet")
     except (InputError, OSError) as error:

@@ -1,6 +1,5 @@
 """The options that say where tasks run, and what surrounds any long run."""
 
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from copulanet.pipeline.coordinator import Progress
     from copulanet.workers.queues import Jobs
 
-_COMPILING = "Compiling for this machine, which can take a minute. Later runs skip this."
 _WAIT_SECONDS, _QUEUE_WAIT_SECONDS = 120, 86_400
 
 _ON_A_CLUSTER = "workers", "scheduler", "cluster"
@@ -96,7 +94,6 @@ class Running:
         """Give the `threads`, `client` and `watch` of a run. `cache` is what it can resume from."""
         import copulanet.storage.cache  # noqa: F401  (Now, so that a run's seconds leave it out.)
         from copulanet.cli.progress import progress_display
-        from copulanet.compiled import announcing_compilation
         from copulanet.workers.engine import ClusterError
 
         if self.dry_run:
@@ -105,10 +102,8 @@ class Running:
         try:
             with (
                 stopping_cleanly(cache),
-                announcing_compilation(lambda: echo(_COMPILING, err=True)),
                 self._client() as client,
                 progress_display() as watch,
-                _sparing_the_collector(),
             ):
                 yield self.threads, client, watch
         except ClusterError as error:
@@ -144,13 +139,3 @@ class Running:
 
         asked = self.cores, self.memory, self.walltime, self.queue, self.account
         return Jobs(self.cluster or "", self.jobs or 1, *asked)
-
-
-@contextmanager
-def _sparing_the_collector() -> Iterator[None]:
-    """Each full collection would walk all that is imported, while every worker waits."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
