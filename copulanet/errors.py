@@ -1,9 +1,11 @@
 """The errors that a user can act on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields
 from difflib import get_close_matches
 from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -53,6 +55,20 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
     texts = [f'"{name}"' for name in names]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def check_settings(
+    methods: Mapping[str, Any], name: str, passed: Iterable[str], spell: Callable[[str], str]
+) -> None:
+    """Refuse an unknown method, or a setting that is no field of its dataclass."""
+    if name not in methods:
+        raise unknown_name("method", name, methods)
+    known = [field.name for field in fields(methods[name])]
+    for setting in sorted(set(passed).difference(known)):
+        raise InputError(
+            f"The method {name} does not use {spell(setting)}. "
+            f"It takes {', '.join(map(spell, known))}."
+        )
 
 
 def check_count(what: str, value: object, least: int, most: int) -> None:

@@ -2,12 +2,13 @@
 
     python -m benchmarks.default [PART ...] [--tables FOLDER]
 
-FOLDER may hold real tables: each NAME.csv or NAME.tsv that has a NAME.truth.csv joins `grid`.
+FOLDER may hold real tables: each NAME.csv or NAME.tsv that has a NAME.truth.csv joins `grid`,
+and `wait` times a whole command on every table there.
 """
 
 import copulanet as cn
 from benchmarks.commands import chosen_parts
-from benchmarks.default import accuracy, scaling
+from benchmarks.default import accuracy, scaling, waiting
 
 parts = chosen_parts(
     __doc__,
@@ -21,6 +22,7 @@ parts = chosen_parts(
     scaling.growth,
     scaling.largest,
     scaling.cores,
+    waiting.wait,
 )
 for learner in accuracy.default, *accuracy.PEERS.values():  # Imports, and loads the kernels.
     learner(cn.simulate(cn.alarm(), 300, "student"))

@@ -5,7 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, echo
+
+from copulanet.cli.options import AsJson
 
 _GRAPH = """\
 precision  {precision:.3f}
@@ -20,7 +22,7 @@ AUROC  {auroc:.3f}"""
 def compare(
     edges: Annotated[Path, Argument(metavar="EDGES", help="A graph, or a ranking of links.")],
     truth: Annotated[Path, Argument(metavar="TRUTH", help="The graph to hold it against.")],
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Measure how far a graph or a ranking is from the truth.
 
@@ -32,8 +34,8 @@ def compare(
     A list with a column "weight" and no "kind" is a ranking, and gets its AUPR and AUROC over all
     ordered pairs.
     """
-    from copulanet.graphs.edge_lists import read_class, read_ranking, read_true_links, spelled_alike
-    from copulanet.graphs.metrics import compare_exactly, compare_ranking
+    from copulanet.graphs.edge_lists import read_class, read_ranking, read_true_links
+    from copulanet.graphs.metrics import compare_exactly, compare_ranking, spelled_alike
 
     if (ranking := read_ranking(edges)) is not None:
         names = dict.fromkeys([*ranking["source"], *ranking["target"]])

@@ -45,6 +45,7 @@ def fit(
     from copulanet.graphs.edge_lists import read_edges
     from copulanet.pipeline import fitting, learning
     from copulanet.storage.models import check_destination, save_network
+    from copulanet.tables.remarks import truth_words
     from copulanet.tables.screening import screen
     from copulanet.tables.writing import with_whole_numbers
 
@@ -57,7 +58,7 @@ def fit(
     check_destination(output)
     method, graph, knowledge = learner.choose(), dag and read_edges(dag), learner.read_knowledge()
     frame = with_whole_numbers(reading.read(data))
-    table = screen(frame.astype(dict.fromkeys(reading.truth_words(data, frame), "boolean")), seed)
+    table = screen(frame.astype(dict.fromkeys(truth_words(frame), "boolean")), seed)
     with running.start(cache) as (threads, client, watch):
         if graph is None:
             graph = learning.learn(

@@ -41,8 +41,8 @@ def learn(
     Writes edges.csv, dag.csv, run.json and report.html; miic and pc also write
     separating_sets.csv. The same command resumes a run.
     """
-    from copulanet.cli.display import summary
-    from copulanet.cli.outputs import write_outputs
+    from copulanet.cli.display import graph_summary
+    from copulanet.cli.outputs import write_graph
     from copulanet.pipeline import learning
     from copulanet.tables.screening import screen
 
@@ -67,5 +67,5 @@ def learn(
     options = {"data": data, **learner.record(), "bootstrap": bootstrap, "target": target}
     options |= {"seed": seed, **asdict(reading), "cache": cache, **asdict(running)}
     page = reporting.page(graph, data, table.frame, options, target)
-    written = write_outputs(graph, options | asdict(reporting), target, page, output)
-    echo(summary(graph, target, written))
+    written = write_graph(graph, options | asdict(reporting), page, output)
+    echo(graph_summary(graph, target, written))

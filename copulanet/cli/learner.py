@@ -1,13 +1,13 @@
 """The options that choose a learner."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from copulanet.cli.options import TEST_NAMES, flag
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import check_settings
 
 if TYPE_CHECKING:
     from copulanet.graphs.knowledge import Knowledge
@@ -55,26 +55,14 @@ class Learner:
         from copulanet.pipeline.pc import PcMethod
         from copulanet.pipeline.scored import OrderMethod, TabuMethod
 
-        methods: dict[str, Any] = {
-            "order": OrderMethod,
-            "miic": MiicMethod,
-            "pc": PcMethod,
-            "tabu": TabuMethod,
-        }
-        if self.method not in methods:
-            raise unknown_name("method", self.method, methods)
-        method = methods[self.method]
+        methods = {"order": OrderMethod, "miic": MiicMethod, "pc": PcMethod, "tabu": TabuMethod}
         settings = {
             name: value
             for name, value in vars(self).items()
             if value is not None and name not in ("method", "knowledge")
         }
-        for name in sorted(settings.keys() - {field.name for field in fields(method)}):
-            raise InputError(
-                f"--method {self.method} does not use {flag(name)}. "
-                "Leave it out, or change the method."
-            )
-        return method(**settings)
+        check_settings(methods, self.method, settings, flag)
+        return methods[self.method](**settings)
 
     def read_knowledge(self) -> "Knowledge | None":
         from copulanet.graphs.knowledge_files import read_knowledge

@@ -117,7 +117,8 @@ def network(
 
     Writes ranking.csv, edges.csv, run.json and report.html. The same command resumes a run.
     """
-    from copulanet.cli.network_outputs import shortened, summary, write_outputs
+    from copulanet.cli.display import network_summary, shortened
+    from copulanet.cli.outputs import write_network
     from copulanet.pipeline.network.inference import check, infer
     from copulanet.pipeline.network.methods import choose_method
     from copulanet.tables.expression import prepare
@@ -139,4 +140,4 @@ def network(
     options |= asdict(running)
     settled = options | {name: f"{value:.4g}" for name, value in found.chosen.items()}
     page = reporting.page(found, data, expression.screened.frame, settled, settings.target)
-    echo(summary(found, write_outputs(found, options | asdict(reporting), page, output)))
+    echo(network_summary(found, write_network(found, options | asdict(reporting), page, output)))

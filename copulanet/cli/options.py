@@ -1,6 +1,6 @@
 """Arguments and options that several commands take."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -23,6 +23,10 @@ DataFile = Annotated[
 OutputFolder = Annotated[
     Path, Option("--output", "-o", metavar="DIR", file_okay=False, help="Where results go.")
 ]
+OutputTable = Annotated[
+    Path, Option("--output", "-o", metavar="CSV", dir_okay=False, help="Where the table goes.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the result as a JSON object.")]
 CacheFolder = Annotated[
     Path | None,
     Option(metavar="DIR", file_okay=False, help="Answers kept. [default: OUTPUT/cache.zarr]"),
@@ -92,20 +96,3 @@ class Reading:
 
         options = {name: value for name, value in vars(self).items() if value is not None}
         return read_table(path, **options | more)
-
-    def truth_words(self, path: Path, frame: "pd.DataFrame") -> dict[Hashable, list[str]]:
-        """How the file spells false and true, for each column in which they were read as 0, 1."""
-        from copulanet.tables.cells import TRUTH
-
-        uncoded = frame.select_dtypes(exclude="category").items()
-        bits = {
-            str(name): name for name, x in uncoded if x.count() and x.dropna().isin((0, 1)).all()
-        }
-        if not bits:
-            return {}
-        written, words = self.read(path, columns=bits, drop=(), categorical=bits), {}
-        for text, name in bits.items():
-            if (word := str(written[text].dropna().iloc[0])).lower() in TRUTH:
-                case = str.upper if word.isupper() else str.title if word.istitle() else str.lower
-                words[name] = [*map(case, TRUTH)]
-        return words

@@ -1,41 +1,55 @@
-"""The files that `learn` writes."""
+"""The files that `learn` and `network` write."""
 
 import json
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from typer import echo
 
 from copulanet import __version__
-from copulanet.pipeline.result import LearnedGraph
 from copulanet.tables.writing import replacing, write_csv
 
+if TYPE_CHECKING:
+    from copulanet.pipeline.network.inference import Network
+    from copulanet.pipeline.result import LearnedGraph
 
-def write_outputs(
-    graph: LearnedGraph,
-    options: dict[str, object],
-    target: str | None,
-    page: str | None,
-    folder: Path,
+Record = dict[str, object]
+
+
+def write_graph(
+    graph: "LearnedGraph", options: Record, page: str | None, folder: Path
 ) -> list[Path]:
     tables = {"edges.csv": graph.edges, "dag.csv": graph.edges[["source", "target"]]}
     if graph.outcome.skeleton:
         tables["separating_sets.csv"] = _separating_sets(graph)
-    written = write_results(tables, _record(graph, options, target), page, folder)
+    facts = ["rows", "variables", "notes", "seconds", "computed", "cached"]
+    record = {"options": options} | {name: getattr(graph, name) for name in facts}
+    if options["target"] is not None:
+        record["markov_blanket"] = graph.markov_blanket(options["target"])
+    written = _write(tables, record, page, folder)
     if not graph.outcome.skeleton:  # An earlier run's would contradict this graph.
         (folder / "separating_sets.csv").unlink(missing_ok=True)
     return written
 
 
-def write_results(
-    tables: dict[str, pd.DataFrame], record: dict[str, object], page: str | None, folder: Path
+def write_network(
+    network: "Network", options: Record, page: str | None, folder: Path
+) -> list[Path]:
+    record = {"options": options, **vars(network)}
+    tables = {f"{name}.csv": record.pop(name) for name in ("ranking", "edges")}
+    return _write(tables, record, page, folder)
+
+
+def _write(
+    tables: dict[str, pd.DataFrame], record: Record, page: str | None, folder: Path
 ) -> list[Path]:
     """Write each table and run.json, or if one fails, leave an earlier run's as they were.
 
     The report follows. It is the largest file, and a disk too full for it must not cost the rest.
     """
-    text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
+    text = json.dumps({"version": __version__, **record}, indent=2, ensure_ascii=False, default=str)
     with ExitStack() as drafts:
         drafts.enter_context(replacing(folder / "run.json")).write_text(text + "\n", "utf-8")
         for name, table in tables.items():
@@ -52,7 +66,7 @@ def write_results(
     return written
 
 
-def _separating_sets(graph: LearnedGraph) -> pd.DataFrame:
+def _separating_sets(graph: "LearnedGraph") -> pd.DataFrame:
     rows = [
         (x, y, "[]", "forbidden" if given is None else "independent")
         if not given
@@ -60,20 +74,3 @@ def _separating_sets(graph: LearnedGraph) -> pd.DataFrame:
         for x, y, given in graph.separations()
     ]
     return pd.DataFrame(rows, columns=["source", "target", "given", "reason"])
-
-
-def _record(
-    graph: LearnedGraph, options: dict[str, object], target: str | None
-) -> dict[str, object]:
-    blanket = {} if target is None else {"markov_blanket": graph.markov_blanket(target)}
-    return {
-        "version": __version__,
-        "options": options,
-        "rows": graph.rows,
-        "variables": graph.variables,
-        **blanket,
-        "notes": graph.notes,
-        "seconds": round(graph.seconds, 4),
-        "computed": graph.computed,
-        "cached": graph.cached,
-    }

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, echo
 
-from copulanet.cli.options import DataFile, Reading, Seed, with_option_groups
+from copulanet.cli.options import DataFile, OutputTable, Reading, Seed, with_option_groups
 from copulanet.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -16,14 +16,11 @@ if TYPE_CHECKING:
     from copulanet.model.rows import Rows
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A folder that `copulanet fit` wrote.")]
-Output = Annotated[
-    Path, Option("--output", "-o", metavar="CSV", dir_okay=False, help="Where the table goes.")
-]
 
 
 def sample(
     model: Model,
-    output: Output,
+    output: OutputTable,
     rows: Annotated[int, Option("--rows", "-n", min=1, metavar="N", help="How many.")] = 1000,
     given: Annotated[
         list[str] | None,
@@ -47,7 +44,7 @@ def sample(
 
 
 @with_option_groups
-def score(model: Model, data: DataFile, output: Output, *, reading: Reading) -> None:
+def score(model: Model, data: DataFile, output: OutputTable, *, reading: Reading) -> None:
     """Give the log density, in nats, of each row's filled cells."""
 
     def answer(rows: "Rows") -> "pd.DataFrame":
@@ -60,7 +57,7 @@ def score(model: Model, data: DataFile, output: Output, *, reading: Reading) -> 
 def predict(
     model: Model,
     data: DataFile,
-    output: Output,
+    output: OutputTable,
     *,
     target: Annotated[str, Option(metavar="COLUMN", help="What to predict from the others.")],
     quantile: Annotated[
@@ -79,14 +76,15 @@ def predict(
 
 
 @with_option_groups
-def impute(model: Model, data: DataFile, output: Output, *, reading: Reading) -> None:
+def impute(model: Model, data: DataFile, output: OutputTable, *, reading: Reading) -> None:
     """Fill a table's empty cells."""
+    from copulanet.tables.remarks import truth_words
     from copulanet.tables.writing import with_whole_numbers
 
     def answer(rows: "Rows") -> "pd.DataFrame":
         filled = with_whole_numbers(rows.impute())
-        for name, words in reading.truth_words(data, rows.frame).items():
-            filled[name] = filled[name].astype(float).map(dict(enumerate(words)))
+        for name, words in truth_words(rows.frame).items():
+            filled[name] = filled[name].astype(float).map(words)
         return filled
 
     _answer_rows(_load(model, output), data, reading, output, answer)
@@ -114,7 +112,7 @@ def _answer_rows(
     import pandas as pd
 
     from copulanet.model.rows import Rows
-    from copulanet.tables.choice import reading_notes
+    from copulanet.tables.remarks import reading_notes
     from copulanet.tables.writing import write_csv
 
     if output.exists() and output.samefile(data):

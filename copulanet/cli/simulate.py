@@ -1,18 +1,15 @@
 """`copulanet simulate`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option, echo
 
-from copulanet.cli.options import Seed
+from copulanet.cli.options import OutputTable, Seed
 from copulanet.errors import InputError
 
 
 def simulate(
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="CSV", dir_okay=False, help="Where the table goes.")
-    ],
+    output: OutputTable,
     rows: Annotated[int, Option("--rows", "-n", min=2, metavar="N", help="How many.")] = 2000,
     nodes: Annotated[
         int | None, Option(metavar="N", help="Use a random network of this size. [default: ALARM]")

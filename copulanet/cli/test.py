@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from copulanet.cli.options import TEST_NAMES, DataFile, Reading, Seed, with_option_groups
+from copulanet.cli.options import TEST_NAMES, AsJson, DataFile, Reading, Seed, with_option_groups
 from copulanet.errors import InputError, quoted
 
 
@@ -22,11 +22,8 @@ def test(
     given: Annotated[
         list[str] | None, Option(metavar="Z ...", help="Columns to condition on. May be repeated.")
     ] = None,
-    test: Annotated[
-        str,
-        Option(metavar="NAME", help=TEST_NAMES),
-    ] = "partial-copula",
-    as_json: Annotated[bool, Option("--json", help="Print the result as a JSON object.")] = False,
+    test: Annotated[str, Option(metavar="NAME", help=TEST_NAMES)] = "partial-copula",
+    as_json: AsJson = False,
     seed: Seed = 0,
     *,
     reading: Reading,

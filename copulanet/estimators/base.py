@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Self
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class StructureLearner(GraphEstimator, ABC):
     """A scikit-learn estimator that learns a graph. Every learner has what is listed here.
 
@@ -55,12 +57,12 @@ class StructureLearner(GraphEstimator, ABC):
         All of the above, with the counts of answers `computed` and `cached`.
     """
 
-    knowledge: Knowledge | None
-    bootstrap: int
-    n_jobs: int | None
-    client: "Client | None"
-    cache: str | PathLike[str] | None
-    random_state: int
+    knowledge: Knowledge | None = None
+    bootstrap: int = 0
+    n_jobs: int | None = None
+    client: "Client | None" = None
+    cache: str | PathLike[str] | None = None
+    random_state: int = 0
 
     @abstractmethod
     def _method(self) -> Method: ...

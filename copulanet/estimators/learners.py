@@ -1,27 +1,29 @@
 """The structure learners. `StructureLearner` describes the parameters and results they share."""
 
-from os import PathLike
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from copulanet.estimators.base import StructureLearner
-from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.independence import TestChoice
 from copulanet.pipeline.miic import MiicMethod
 from copulanet.pipeline.pc import PcMethod
 from copulanet.pipeline.scored import DEFAULT_MAX_PARENTS, OrderMethod, TabuMethod
 
-if TYPE_CHECKING:
-    from distributed import Client
+
+@dataclass(eq=False, repr=False)
+class _ScoreParameters(StructureLearner):
+    score: Any = "flexible"
+    max_parents: int = DEFAULT_MAX_PARENTS
 
 
-class _ScoredLearner(StructureLearner):
+class _ScoredLearner(_ScoreParameters):
     """scikit-learn needs `score` to be a method. So the parameter of that name is kept apart."""
 
     _score_name: str
 
     @property
     def score(self) -> Any:
-        return super().score
+        return StructureLearner.score.__get__(self)
 
     @score.setter
     def score(self, name: str) -> None:
@@ -51,26 +53,11 @@ class OrderSearch(_ScoredLearner):
     [('a', 'c'), ('b', 'c')]
     """
 
-    def __init__(
-        self,
-        score: str = "flexible",
-        max_parents: int = DEFAULT_MAX_PARENTS,
-        *,
-        knowledge: Knowledge | None = None,
-        bootstrap: int = 0,
-        n_jobs: int | None = None,
-        client: "Client | None" = None,
-        cache: str | PathLike[str] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.score, self.max_parents = score, max_parents
-        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
-        self.n_jobs, self.client, self.cache = n_jobs, client, cache
-
     def _method(self) -> OrderMethod:
         return OrderMethod(self._score_name, self.max_parents)
 
 
+@dataclass(eq=False, repr=False)
 class TabuSearch(_ScoredLearner):
     """Hill climbing over DAGs, with a tabu list and restarts (Lasserre 2022, section 5.2.1).
 
@@ -82,27 +69,13 @@ class TabuSearch(_ScoredLearner):
         How often the best graph so far is shaken and climbed from again.
     """
 
-    def __init__(
-        self,
-        score: str = "flexible",
-        max_parents: int = DEFAULT_MAX_PARENTS,
-        restarts: int = TabuMethod.restarts,
-        *,
-        knowledge: Knowledge | None = None,
-        bootstrap: int = 0,
-        n_jobs: int | None = None,
-        client: "Client | None" = None,
-        cache: str | PathLike[str] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.score, self.max_parents, self.restarts = score, max_parents, restarts
-        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
-        self.n_jobs, self.client, self.cache = n_jobs, client, cache
+    restarts: int = TabuMethod.restarts
 
     def _method(self) -> TabuMethod:
         return TabuMethod(self._score_name, self.max_parents, self.restarts)
 
 
+@dataclass(eq=False, repr=False)
 class PC(StructureLearner):
     """Remove each edge whose ends a test finds independent: PC-stable, with the majority rule.
 
@@ -116,27 +89,15 @@ class PC(StructureLearner):
         The largest conditioning set.
     """
 
-    def __init__(
-        self,
-        test: TestChoice = "partial-copula",
-        significance: float = PcMethod.significance,
-        max_given: int = PcMethod.max_given,
-        *,
-        knowledge: Knowledge | None = None,
-        bootstrap: int = 0,
-        n_jobs: int | None = None,
-        client: "Client | None" = None,
-        cache: str | PathLike[str] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.test, self.significance, self.max_given = test, significance, max_given
-        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
-        self.n_jobs, self.client, self.cache = n_jobs, client, cache
+    test: TestChoice = "partial-copula"
+    significance: float = PcMethod.significance
+    max_given: int = PcMethod.max_given
 
     def _method(self) -> PcMethod:
         return PcMethod(self.test, self.significance, self.max_given)
 
 
+@dataclass(eq=False, repr=False)
 class MIIC(StructureLearner):
     """Remove each edge whose information other variables explain (Lasserre 2022, chapter 8).
 
@@ -160,22 +121,9 @@ class MIIC(StructureLearner):
     [('a', 'c'), ('b', 'c')]
     """
 
-    def __init__(
-        self,
-        copula: str = "bernstein",
-        alpha: float | None = None,
-        degree: int | None = None,
-        *,
-        knowledge: Knowledge | None = None,
-        bootstrap: int = 0,
-        n_jobs: int | None = None,
-        client: "Client | None" = None,
-        cache: str | PathLike[str] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.copula, self.alpha, self.degree = copula, alpha, degree
-        self.knowledge, self.bootstrap, self.random_state = knowledge, bootstrap, random_state
-        self.n_jobs, self.client, self.cache = n_jobs, client, cache
+    copula: str = "bernstein"
+    alpha: float | None = None
+    degree: int | None = None
 
     def _method(self) -> MiicMethod:
         return MiicMethod(self.copula, self.alpha, self.degree)

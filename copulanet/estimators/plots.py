@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from copulanet.errors import InputError, needing, unknown_name
+from copulanet.errors import InputError, unknown_name
 from copulanet.estimators.display import GraphEstimator
 from copulanet.estimators.model import CopulaBayesianNetwork
 from copulanet.estimators.results import Result, as_graph
@@ -25,7 +25,6 @@ def plot_graph(graph: Result, ax: "Axes | None" = None) -> "Axes":
 
     An edge that runs both ways is undirected, and dashed. Without `ax`, a figure is made to fit.
     """
-    _require_matplotlib()
     from copulanet.report.drawing import draw
     from copulanet.report.figures import paint_graph
 
@@ -41,7 +40,6 @@ def plot_copula(
 
     Independent columns have a density of 1 throughout. `degree` is by default the MISE rule's.
     """
-    _require_matplotlib()
     from copulanet.report.figures import paint_copula
 
     if x == y:
@@ -58,7 +56,6 @@ def plot_samples(
     `sampled` is a table, or a fitted model to draw one from. By default, all the columns that
     both tables fill are shown.
     """
-    _require_matplotlib()
     from copulanet.report.figures import paint_samples
 
     real = as_frame(real)
@@ -82,8 +79,3 @@ def _known(names: Iterable[Hashable], frame: pd.DataFrame) -> list[Hashable]:
         if name not in frame:
             raise unknown_name("column", name, frame.columns)
     return names
-
-
-def _require_matplotlib() -> None:
-    with needing("plot"):
-        import matplotlib  # noqa: F401

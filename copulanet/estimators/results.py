@@ -59,10 +59,7 @@ def _graphs(result: Result, dag: bool) -> _Graphs:
         return graph_of_table(result), None
     if isinstance(result, nx.Graph):
         graph = nx.DiGraph(result)
-        loops = (Edge(node, node, True, {}) for node in nx.nodes_with_selfloops(graph))
-        return join_edges(
-            graph, [*list_edges(graph), *loops], graph.graph.get("kinds", False)
-        ), None
+        return join_edges(graph, list_edges(graph), graph.graph.get("kinds", False)), None
     if hasattr(result, "result_"):
         return graph_of_table(result.result_.edges, result.result_.variables), result.result_.dag
     if hasattr(result, "network_"):

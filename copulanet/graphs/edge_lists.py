@@ -1,24 +1,18 @@
-"""Graphs from files: CSV with a row for each edge, or else one of the other tools' formats."""
+"""Graphs and rankings from files, whose content tells their format."""
 
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice, zip_longest
-from math import isfinite
+from itertools import islice
 from os import PathLike
-from pathlib import Path
+from types import ModuleType
 
 import networkx as nx
 import pandas as pd
 
-from copulanet.errors import InputError
 from copulanet.graphs.equivalence import cpdag
-from copulanet.graphs.formats import dagitty, dot, graphml, matrix, tetrad
-from copulanet.graphs.formats.edges import Edge, as_number, join_edges
+from copulanet.graphs.formats import dagitty, dot, graphml, listing, matrix, tetrad
 from copulanet.tables.cells import tidy
-from copulanet.tables.layout import Row, read_rows
+from copulanet.tables.layout import read_rows
 from copulanet.tables.text_file import TextFile
 
-_ENDS = {"source", "target"}
 _SIGNATURE_CHARACTERS = 1 << 16
 
 
@@ -33,100 +27,7 @@ def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
     Names stay text, and an undirected edge runs both ways. The graph's attribute `kinds` says
     whether the file gives the kind of each edge.
     """
-    file = TextFile.at(Path(path).expanduser())
-    return (_other_reader(file) or _read_list)(file)
-
-
-def _other_reader(file: TextFile) -> Callable[[TextFile], nx.DiGraph] | None:
-    """The function that reads a file, unless that is a list of edges."""
-    with file.open() as text:
-        start = text.read(_SIGNATURE_CHARACTERS)
-    for module in graphml, dot, tetrad, dagitty:
-        if module.SIGNATURE.match(start):
-            return module.read
-    if not matrix.is_matrix(file):
-        return None
-    # Numbers may be the names in a list. But a matrix has a row for each name in its header.
-    rows = read_rows(file)
-    for header in islice(rows, matrix.TOP_ROWS):
-        if _ENDS.issubset(names := _names(header)):
-            labels = {"", *(tidy(row.cells[0]).lower() for row in rows)}
-            return matrix.read if labels.issuperset([*_ENDS, *names[1:]]) else None
-    return matrix.read
-
-
-def _read_list(file: TextFile) -> nx.DiGraph:
-    names, rows = _find_header(file)
-    edges = []
-    for line, cells in _edges(file, names, rows):
-        kind = cells.get("kind", "directed").lower()
-        if kind not in ("directed", "undirected"):
-            raise file.error(line, f'the kind is "{kind}". Write directed or undirected.')
-        edges.append(Edge(cells["source"], cells["target"], kind == "directed", cells))
-    return join_edges([], edges, kinds="kind" in names)
-
-
-def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:
-    """The links of a file that has the column `weight` and no `kind`. Other files are graphs."""
-    file = TextFile.at(Path(path).expanduser())
-    if _other_reader(file):
-        return None
-    names, rows = _find_header(file)
-    if "weight" not in names or "kind" in names:
-        return None
-    links: dict[tuple[str, str], float] = {}
-    for line, cells in _edges(file, names, rows):
-        ends, weight = (cells["source"], cells["target"]), as_number(cells["weight"])
-        if not isfinite(weight):
-            raise file.error(line, f'the weight is "{cells["weight"]}". Write a number, as 0.25.')
-        if ends in links:
-            raise file.error(line, "this link is listed twice. Keep one.")
-        links[ends] = weight
-    return pd.DataFrame(list(links), columns=["source", "target"]).assign(weight=[*links.values()])
-
-
-def read_true_links(path: str | PathLike[str]) -> nx.DiGraph:
-    """The edges of a file, less those of `weight` 0: DREAM's gold standards list absent links."""
-    graph, file = read_edges(path), TextFile.at(Path(path).expanduser())
-    if _other_reader(file):
-        return graph
-    for _, cells in _edges(file, *_find_header(file)):
-        if as_number(cells.get("weight", "")) == 0:
-            ends = cells["source"], cells["target"]
-            is_undirected = cells.get("kind", "").lower() == "undirected"
-            graph.remove_edges_from([ends, ends[::-1]] if is_undirected else [ends])
-    return graph
-
-
-def _names(header: Row) -> list[str]:
-    return [tidy(cell).lower() for cell in header.cells]
-
-
-def _find_header(file: TextFile) -> tuple[list[str], Iterator[Row]]:
-    """The names of the columns, and the rows below them."""
-    rows = read_rows(file)
-    for header in rows:
-        if _ENDS.issubset(names := _names(header)):
-            return names, rows
-    raise InputError(
-        f'{file.path} has no header with the columns "source" and "target". Nor is it a matrix '
-        'with names, or a graph in DOT, GraphML, dagitty ("dag {") or Tetrad ("Graph Nodes:").'
-    )
-
-
-def _edges(
-    file: TextFile, names: list[str], rows: Iterable[Row]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """The line of each edge, and its cells by name."""
-    for row in rows:
-        if any(row.cells[len(names) :]):
-            raise file.error(
-                row.line, "there are more cells than the header has. Put each name in quotes."
-            )
-        cells = dict(zip_longest(names, map(tidy, row.cells), fillvalue=""))
-        if not cells["source"] or not cells["target"] or cells["source"] == cells["target"]:
-            raise file.error(row.line, "an edge needs a source and a different target.")
-        yield row.line, cells
+    return _format(file := TextFile.at(path)).read(file)
 
 
 def read_class(path: str | PathLike[str]) -> nx.DiGraph:
@@ -136,16 +37,28 @@ def read_class(path: str | PathLike[str]) -> nx.DiGraph:
     return cpdag(graph) if is_dag else graph
 
 
-def spelled_alike(one: Collection[str], other: Collection[str]) -> list[tuple[str, str]]:
-    """Pairs of names, one from each graph alone, that differ only in case, spaces or punctuation.
-
-    >>> spelled_alike(nx.DiGraph([("pH", "fixed acid")]), nx.DiGraph([("pH", "Fixed_acid")]))
-    [('fixed acid', 'Fixed_acid')]
-    """
-    spellings = {_plain(name): name for name in other if name not in one}
-    lone = (name for name in one if name not in other)
-    return [(name, spellings[_plain(name)]) for name in lone if _plain(name) in spellings]
+def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:
+    """The weighted links of a file, unless it holds a graph."""
+    return listing.read_ranking(file) if _format(file := TextFile.at(path)) is listing else None
 
 
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name
+def read_true_links(path: str | PathLike[str]) -> nx.DiGraph:
+    """The edges of a file, less those that it lists with a `weight` of 0."""
+    format = _format(file := TextFile.at(path))
+    return listing.read(file, zero_is_absent=True) if format is listing else format.read(file)
+
+
+def _format(file: TextFile) -> ModuleType:
+    start = file.read(_SIGNATURE_CHARACTERS)
+    for format in graphml, dot, tetrad, dagitty:
+        if format.SIGNATURE.match(start):
+            return format
+    if not matrix.is_matrix(file):
+        return listing
+    # Numbers may be the names in a list. But a matrix has a row for each name in its header.
+    rows = read_rows(file)
+    for header in islice(rows, matrix.TOP_ROWS):
+        if listing.ENDS.issubset(names := listing.column_names(header)):
+            labels = {"", *(tidy(row.cells[0]).lower() for row in rows)}
+            return matrix if labels.issuperset([*listing.ENDS, *names[1:]]) else listing
+    return matrix

@@ -4,7 +4,6 @@ import re
 import tomllib
 from itertools import permutations, product
 from os import PathLike
-from pathlib import Path
 
 from copulanet.errors import InputError, unknown_name
 from copulanet.graphs.knowledge import Knowledge
@@ -19,14 +18,13 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
 def read_knowledge(path: str | PathLike[str]) -> Knowledge:
     """Read a TOML file with `required`, `forbidden` and `tiers`, or a Tetrad knowledge file."""
-    file = TextFile.at(Path(path).expanduser())
-    with file.open() as stream:
-        lines = stream.readlines()
+    file = TextFile.at(path)
+    lines = file.read().split("\n")
     if not any(map(str.strip, lines)):
         raise InputError(f"{file.path} is empty.")
     is_tetrad = any(line.strip().lower() in _SECTIONS for line in lines)
     try:
-        return _from_tetrad(lines) if is_tetrad else _from_toml("".join(lines))
+        return _from_tetrad(lines) if is_tetrad else _from_toml("\n".join(lines))
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{file.path}: {error}") from None
 

@@ -1,5 +1,7 @@
 """How far a learned graph is from a true one (thesis, section 7.3.4)."""
 
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import networkx as nx
@@ -87,6 +89,21 @@ def compare_ranking(ranking: pd.DataFrame, truth: nx.DiGraph) -> Areas:
     return Areas(
         float(aupr), float(roc_auc_score(real, places, sample_weight=counts)), arcs / pairs
     )
+
+
+def spelled_alike(one: Collection[str], other: Collection[str]) -> list[tuple[str, str]]:
+    """Pairs of names, one from each graph alone, that differ only in case, spaces or punctuation.
+
+    >>> spelled_alike(nx.DiGraph([("pH", "fixed acid")]), nx.DiGraph([("pH", "Fixed_acid")]))
+    [('fixed acid', 'Fixed_acid')]
+    """
+    spellings = {_plain(name): name for name in other if name not in one}
+    lone = (name for name in one if name not in other)
+    return [(name, spellings[_plain(name)]) for name in lone if _plain(name) in spellings]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name
 
 
 def _as_class(graph: nx.DiGraph) -> nx.DiGraph:

@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from math import inf, isfinite, sqrt
-from numbers import Real
+from math import inf, sqrt
 
 import networkx as nx
 
+from copulanet.graphs.formats.edges import Edge, list_edges
 from copulanet.report.layers import HEAD, Layers, Route, lay_out
 from copulanet.report.pieces import cut, outward, pack
 from copulanet.report.text import label, text_width
@@ -82,31 +82,29 @@ def draw(graph: nx.DiGraph) -> Drawing:
     sizes = [complex(max(round(text_width(text)) + 18, 36), BOX_HEIGHT) for text in labels]
     skeleton = nx.empty_graph(len(names))
     skeleton.add_edges_from(sorted(numbered.edges))
-    edges = _edges(numbered, skeleton)
+    edges = _downward(list(list_edges(numbered)), skeleton)
     whole = _arrange(skeleton, edges, sizes)
     boxes = tuple(Box(name, labels[j], whole.centres[j], sizes[j]) for j, name in enumerate(names))
-    return Drawing(whole.size, boxes, tuple(_lines(numbered, edges, boxes, whole.routes)))
+    return Drawing(whole.size, boxes, tuple(_lines(edges, boxes, whole.routes)))
 
 
-def _edges(graph: nx.DiGraph, skeleton: nx.Graph) -> dict[Pair, bool]:
-    """Each edge once, strongest first, and whether it is an arrow.
+def _downward(edges: list[Edge], skeleton: nx.Graph) -> dict[Pair, Edge]:
+    """Each edge by its upper and its lower end, strongest first.
 
     An undirected one runs away from the hubs, but so that it closes no cycle with the arrows.
     """
     arrows = nx.empty_graph(skeleton, create_using=nx.DiGraph)
-    arrows.add_edges_from((a, b) for a, b in graph.edges if a == b or not graph.has_edge(b, a))
+    arrows.add_edges_from(edge[:2] for edge in edges if edge.directed)
     distance = {node: k for k, node in enumerate(outward(skeleton))}
     groups = nx.condensation(arrows)
     members = {group: sorted(nodes) for group, nodes in groups.nodes(data="members")}
     order = nx.lexicographical_topological_sort(groups, lambda group: distance[members[group][0]])
     place = {node: k for k, node in enumerate(node for group in order for node in members[group])}
-    edges = [(a, b) for a, b in graph.edges if arrows.has_edge(a, b)]
-    edges += [(a, b) for a, b in graph.edges if graph.has_edge(b, a) and place[a] < place[b]]
-    edges.sort(key=lambda edge: (-_attribute(graph, edge, "strength", 0), edge))
-    return {edge: arrows.has_edge(*edge) for edge in edges}
+    ends = {e[:2] if e.directed or place[e[0]] < place[e[1]] else (e[1], e[0]): e for e in edges}
+    return dict(sorted(ends.items(), key=lambda each: (-_strength(each[1]), each[0])))
 
 
-def _arrange(skeleton: nx.Graph, edges: dict[Pair, bool], sizes: list[complex]) -> Layers:
+def _arrange(skeleton: nx.Graph, edges: dict[Pair, Edge], sizes: list[complex]) -> Layers:
     """Lay out each piece by itself, and put them all on one sheet."""
     loners = list(nx.isolates(skeleton))
     pieces = [piece for piece in cut(skeleton) if skeleton.degree(piece[0])]
@@ -119,7 +117,7 @@ def _arrange(skeleton: nx.Graph, edges: dict[Pair, bool], sizes: list[complex]) 
     layouts = [
         lay_out(
             {node: sizes[node] for node in piece},
-            {edge: edges[edge] for edge in sorted(own[:MOST_ROUTED])},
+            {edge: edges[edge].directed for edge in sorted(own[:MOST_ROUTED])},
             sideways,
         )
         for piece, own in zip(pieces, inside, strict=True)
@@ -142,21 +140,19 @@ def _widest_layer(edges: list[Pair], sizes: list[complex]) -> float:
 
 
 def _lines(
-    graph: nx.DiGraph, edges: dict[Pair, bool], boxes: tuple[Box, ...], routes: Mapping[Pair, Route]
+    edges: dict[Pair, Edge], boxes: tuple[Box, ...], routes: Mapping[Pair, Route]
 ) -> Iterator[Line]:
-    strengths = {edge: _attribute(graph, edge, "strength", 0) for edge in edges}
-    strongest = max(strengths.values(), default=0)
-    for (a, b), directed in edges.items():
+    strongest = max(map(_strength, edges.values()), default=0)
+    for (a, b), edge in edges.items():
         loose = (a, b) not in routes
-        route = _straight(boxes[a], boxes[b], directed) if loose else routes[a, b]
-        width = 1 + 3 * sqrt(strengths[a, b] / strongest) if strongest else 1.5
-        opacity = 0.25 + 0.75 * min(_attribute(graph, (a, b), "confidence", 1), 1)
+        route = _straight(boxes[a], boxes[b], edge.directed) if loose else routes[a, b]
+        width = 1 + 3 * sqrt(_strength(edge) / strongest) if strongest else 1.5
+        opacity = 0.25 + 0.75 * min(max(edge.attributes.get("confidence", 1), 0), 1)
         yield Line(a, b, route, loose, width, opacity * (0.3 if loose else 1))
 
 
-def _attribute(graph: nx.DiGraph, edge: Pair, name: str, default: float) -> float:
-    value = graph.edges[edge].get(name)
-    return max(float(value), 0) if isinstance(value, Real) and isfinite(value) else default
+def _strength(edge: Edge) -> float:
+    return max(edge.attributes.get("strength", 0), 0)
 
 
 def _straight(source: Box, target: Box, directed: bool) -> Route:

@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import pyplot
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
-from matplotlib.path import Path
 
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.base import rank_sample
 from copulanet.copulas.empirical import BernsteinCopula
+from copulanet.errors import needing
 from copulanet.report.drawing import COLOURS, CORNER, DASHES, Box, Drawing, Line
 from copulanet.report.sample import Positions, positions, sample_rows
 from copulanet.report.text import FONT_SIZE, label
+
+with needing("plot"):
+    from matplotlib import pyplot
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
+    from matplotlib.path import Path
 
 MOST_POINTS = 2000
 BINS = 30

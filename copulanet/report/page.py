@@ -15,6 +15,7 @@ from copulanet.report.sample import as_json, sample_rows
 from copulanet.report.svg import paint
 from copulanet.report.templates import TEMPLATES
 from copulanet.report.text import legible
+from copulanet.tables.remarks import truth_words
 
 MOST_EDGES = 5000
 MOST_ISOLATED = 200
@@ -50,7 +51,12 @@ def to_html(report: Report, most_rows: int) -> str:
         drawn = [name for name in drawn if name in linked or name == report.target]
     drawing = draw(graph_of_table(edges, drawn))
     sample = sample_rows(len(report.frame), len(linked), most_rows)
-    columns = {name: as_json(report.frame[name].take(sample)) for name in linked if len(sample)}
+    shown, words = (
+        {name: report.frame[name].take(sample) for name in linked},
+        truth_words(report.frame),
+    )
+    shown |= {name: shown[name].astype(float).map(words[name]) for name in linked & words.keys()}
+    columns = {name: as_json(column) for name, column in shown.items() if len(sample)}
     data = _data(report, edges, [box.name for box in drawing.boxes], columns)
     script, style = _joined(_SCRIPTS, "js"), _joined(_STYLES, "css")
     return TEMPLATES.get_template("report.html").render(

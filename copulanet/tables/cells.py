@@ -6,6 +6,7 @@ Dates stay text: unless one is asked for, nothing is gained by guessing what 01/
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isnan, nan
 from typing import Any
@@ -99,6 +100,18 @@ def interpret(cells: Column, missing: frozenset[str], decimal: str) -> Column | 
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     values = _values(distinct.tolist(), counts.tolist(), missing, decimal)
     return pd.api.extensions.take(values, codes, allow_fill=True)  # type: ignore[return-value]
+
+
+def truth_spelling(cells: Iterable[object], missing: frozenset[str]) -> list[str]:
+    """False and true in the letter case of the first filled cell, if that is one of them.
+
+    >>> truth_spelling(["NA", "TRUE"], MISSING), truth_spelling(["1"], MISSING)
+    (['FALSE', 'TRUE'], [])
+    """
+    texts = (tidy(str(cell)) for cell in cells if cell is not None)
+    word = next((text for text in texts if text not in missing), "")
+    case = str.upper if word.isupper() else str.title if word.istitle() else str.lower
+    return [*map(case, TRUTH)] if word.lower() in TRUTH else []
 
 
 def simplest(column: Column | pd.Categorical) -> Column | pd.Categorical:

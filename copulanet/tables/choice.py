@@ -1,6 +1,5 @@
 """What the user says of a table's columns: which to use, and which are categories."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,12 +8,8 @@ import pandas as pd
 
 from copulanet.errors import InputError, unknown_name
 from copulanet.tables.cells import tidy
+from copulanet.tables.remarks import remark
 from copulanet.tables.times import holds_times, in_time_order
-
-# Keys of a frame's attrs, which outlive slicing. pandas deep-copies them for each column that is
-# taken, so a value is one JSON text, however many names it holds.
-_INSISTED = "copulanet.insisted"
-_NOTES = "copulanet.notes"
 
 
 @dataclass(frozen=True)
@@ -40,8 +35,7 @@ class Chosen:
                 frame[name] = _as_categories(column)
             elif holds_times(column, column.dtype == "category" and not column.cat.ordered):
                 frame[name] = in_time_order(column)
-        frame.attrs[_INSISTED] = json.dumps(sorted(self.insisted))
-        return frame
+        return remark(frame, insisted=sorted(self.insisted))
 
 
 @dataclass(frozen=True)
@@ -66,22 +60,6 @@ class Choice:
         if drop and not kept:
             raise InputError("--drop names every column. Keep some.")
         return Chosen(kept, categorical, columns | categorical)
-
-
-def insisted(frame: pd.DataFrame) -> set[str]:
-    """The columns that were asked for by name when the frame was read."""
-    return set(json.loads(frame.attrs.get(_INSISTED, "[]")))
-
-
-def with_notes(frame: pd.DataFrame, notes: Collection[str]) -> pd.DataFrame:
-    """Attach what was assumed in reading a frame, for the notes of a run."""
-    if notes:
-        frame.attrs[_NOTES] = json.dumps(list(notes))
-    return frame
-
-
-def reading_notes(frame: pd.DataFrame) -> list[str]:
-    return json.loads(frame.attrs.get(_NOTES, "[]"))
 
 
 def _names(entries: Iterable[str], known: Collection[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError
 from copulanet.tables.limits import check_size
 from copulanet.tables.ranks import RankedTable, dense_levels
-from copulanet.tables.sparse import from_anndata, labelled
+from copulanet.tables.sparse import labelled
 
 Data = pd.DataFrame | ArrayLike
 
@@ -25,7 +25,9 @@ def as_frame(data: Data) -> pd.DataFrame:
     if issparse(data):
         data = labelled(data)
     elif hasattr(type(data), "var_names"):  # Recognised without importing anndata.
-        data = from_anndata(data)
+        cells: Any = data
+        matrix = cells.to_memory().X if cells.isbacked else cells.X
+        data = labelled(matrix, cells.obs_names, cells.var_names)
     elif type(data).__module__.startswith("polars."):
         data = _from_polars(data)
     elif not isinstance(data, pd.DataFrame):

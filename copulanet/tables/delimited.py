@@ -26,11 +26,13 @@ from copulanet.tables.cells import (
     is_numeral,
     simplest,
     tidy,
+    truth_spelling,
     without_unit,
 )
-from copulanet.tables.choice import Chosen, with_notes
+from copulanet.tables.choice import Chosen
 from copulanet.tables.layout import Layout, find_layout
 from copulanet.tables.options import Options
+from copulanet.tables.remarks import remark
 from copulanet.tables.sparse import labelled
 from copulanet.tables.text_file import TextFile
 
@@ -51,7 +53,7 @@ def read_delimited(file: TextFile, separator: str | None, options: Options) -> p
     else:
         chosen = options.choice.among(filter(None, layout.names))
         frame = _read_upright(layout, chosen, options)
-    return with_notes(chosen.apply(frame), file.notes)
+    return remark(chosen.apply(frame), notes=file.notes)
 
 
 def _read_upright(layout: Layout, chosen: Chosen, options: Options) -> pd.DataFrame:
@@ -73,11 +75,17 @@ def _read_upright(layout: Layout, chosen: Chosen, options: Options) -> pd.DataFr
     kept = _nonempty_rows(layout, [*named.values(), *(others if options.keep_empty_rows else ())])
     if options.keep_empty_rows and isinstance(kept, np.ndarray):
         kept = slice(np.flatnonzero(kept)[-1] + 1)
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {name: simplest(column[kept]) for name, column in named.items()},
         index=None if row_names is None else simplest(row_names[kept]),
         copy=False,
     )
+    words = {  # Where pandas read true and false itself, the first row tells their spelling.
+        name: truth_spelling(cells if cells.dtype == object else [layout.sample[0].cells[j]], gaps)
+        for j, name in wanted.items()
+        if (cells := columns[j]).dtype.kind in "bO" and named[name].dtype.kind in "bf"
+    }
+    return remark(frame, truth_words=words)
 
 
 def _read_transposed(layout: Layout, gaps: frozenset[str], decimal: str | None) -> pd.DataFrame:
@@ -120,23 +128,22 @@ def _check_row_names(layout: Layout, names: pd.Series) -> None:
 
 def _guess_decimal(layout: Layout, gaps: frozenset[str], columns: Collection[int]) -> str:
     """The mark that the first rows bear out: 1,5 is evidence, but 1,500 could be either."""
-    cells = {
-        (j, cell): (row.line, marks)
+    lines = {
+        (j, row.cells[j]): row.line
         for row in reversed(layout.sample)
         for j in sorted(columns)[:WIDE]
-        if j < len(row.cells)
-        and (cell := row.cells[j]) not in gaps
-        and (marks := decimal_marks(without_unit(cell)))
+        if j < len(row.cells) and row.cells[j] not in gaps
     }
-    if votes := Counter(min(marks) for _, marks in cells.values() if len(marks) == 1):
+    marks = {(j, cell): each for j, cell in lines if (each := decimal_marks(without_unit(cell)))}
+    if votes := Counter(min(each) for each in marks.values() if len(each) == 1):
         return max(".,", key=votes.__getitem__)
-    has_whole = {j for j, cell in cells if cell.isdecimal()}
-    for (j, cell), (line, _) in sorted(cells.items(), key=lambda item: item[1][0]):
+    has_whole = {j for j, cell in marks if cell.isdecimal()}
+    for j, cell in sorted(marks, key=lines.__getitem__):
         # Points group thousands only where commas are decimal, and so cannot separate cells.
         may_group = layout.separator == ";" or (layout.separator != "," and j in has_whole)
         if "," in cell or ("." in cell and may_group):
             raise layout.file.error(
-                line,
+                lines[j, cell],
                 f'column "{layout.names[j]}" holds "{cell}", which may have decimals or thousands.'
                 '\nPass --decimal "." or --decimal "," to say which is the decimal mark.',
             )

@@ -7,19 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from copulanet.errors import InputError
+from copulanet.tables.anndata import read_h5ad
 from copulanet.tables.cells import MISSING, tidy
 from copulanet.tables.choice import Choice
 from copulanet.tables.delimited import read_delimited
 from copulanet.tables.options import Options
 from copulanet.tables.text_file import TextFile
-from copulanet.tables.typed import read_h5ad, read_parquet, settle
 from copulanet.tables.workbook import read_workbook
 from copulanet.tables.zarr_table import is_zarr, read_zarr
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 
-_TYPED = {".parquet": read_parquet, ".pq": read_parquet, ".h5ad": read_h5ad}
-_WORKBOOKS = ".xlsx", ".xlsm"
+_WORKBOOKS, _PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")
 
 
 def read_table(
@@ -84,19 +83,22 @@ def read_table(
     choice = Choice(_texts(columns), _texts(drop), _texts(categorical))
     gaps = MISSING | set(map(tidy, _texts(missing)))
     options = Options(choice, gaps, decimal, transpose, numeric, keep_empty_rows)
-    suffix = path.suffix.lower()
-    read_typed = read_zarr if is_zarr(path) else _TYPED.get(suffix)
+    suffix = ".zarr" if is_zarr(path) else path.suffix.lower()
     if sheet is not None and suffix not in _WORKBOOKS:
         raise InputError(f"--sheet is for Excel workbooks, and {path} is none. Leave it out.")
-    if not read_typed and suffix not in _WORKBOOKS:
+    if suffix not in (*_WORKBOOKS, *_PARQUET, ".zarr", ".h5ad"):
         return read_delimited(TextFile.at(path, encoding), _separator(separator), options)
     if separator or encoding:
         raise InputError("--separator and --encoding are for text files. Leave them out.")
     if not path.exists():
         raise InputError(f"There is no file {path}.")
-    if read_typed:
-        return settle(path, *read_typed(path, options), options)
-    return read_workbook(path, sheet, options)
+    if suffix in _WORKBOOKS:
+        return read_workbook(path, sheet, options)
+    if suffix in _PARQUET:
+        from copulanet.tables.parquet import read_parquet  # It needs an extra.
+
+        return read_parquet(path, options)
+    return (read_zarr if suffix == ".zarr" else read_h5ad)(path, options)
 
 
 def _texts(values: Iterable[str]) -> tuple[str, ...]:

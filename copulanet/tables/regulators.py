@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable
 from itertools import chain, zip_longest
 from os import PathLike
-from pathlib import Path
 
 import pandas as pd
 
@@ -23,7 +22,7 @@ def match_regulators(
     columns, labels = {str(name): name for name in frame.columns}, set(row_names(frame))
     notes: list[str] = []
     if isinstance(regulators, str | PathLike):
-        regulators, notes = _read(Path(regulators).expanduser(), columns.keys() | labels)
+        regulators, notes = _read(TextFile.at(regulators), columns.keys() | labels)
     elif isinstance(regulators, pd.DataFrame):  # Iterating over it would give its header.
         raise InputError("The regulators are a frame. Pass one of its columns, or the file's path.")
     names = list(dict.fromkeys(map(str, regulators)))
@@ -43,14 +42,12 @@ def match_regulators(
     return matched, [note, *notes] if unknown else notes
 
 
-def _read(path: Path, known: set[str]) -> tuple[list[str], list[str]]:
+def _read(file: TextFile, known: set[str]) -> tuple[list[str], list[str]]:
     """A name a line, names in one line, or a table's column: whichever has most `known` names.
 
     Also gives a note if the file has known names elsewhere.
     """
-    file = TextFile.at(path)
-    with file.open() as text:
-        lines = [tidy(line.strip().strip('"')) for line in text]
+    lines = [tidy(line.strip().strip('"')) for line in file.read().split("\n")]
     rows = [[tidy(cell) for cell in row.cells] for row in read_rows(file)]
     readings = [lines, *zip_longest(*rows, fillvalue=""), *rows]
     best = max(readings, key=lambda names: len(known.intersection(names)))
@@ -59,9 +56,9 @@ def _read(path: Path, known: set[str]) -> tuple[list[str], list[str]]:
     is_paired = sum(len(known.intersection(row)) > 1 for row in rows) > max(len(rows) / 2, 1)
     # A column of aliases may hold a few known names. More mean that the list is laid out otherwise.
     if is_paired or len(unread) > len(found) / 4:
-        raise InputError(f"{path} has names in several rows and columns. Put one on each line.")
+        raise InputError(f"{file} has names in several rows and columns. Put one on each line.")
     names = [name for name in best if name and (name in known or not name.startswith("#"))]
-    note = f"Names beside the list in {path} are not read: {quoted(sorted(unread))}."
+    note = f"Names beside the list in {file} are not read: {quoted(sorted(unread))}."
     return names, [note] if unread else []
 
 

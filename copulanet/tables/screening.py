@@ -14,10 +14,10 @@ import pandas as pd
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.canonical import canonical, row_hashes
-from copulanet.tables.choice import insisted, reading_notes
 from copulanet.tables.columns import Data, as_frame, rank_table
 from copulanet.tables.limits import MAX_CATEGORIES, MAX_VARIABLES, MIN_ROWS
 from copulanet.tables.ranks import GAP, RankedTable
+from copulanet.tables.remarks import insisted, reading_notes
 from copulanet.tables.times import holds_times
 
 HOLDS_TIMES = "it holds dates or times"

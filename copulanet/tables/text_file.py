@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BufferedIOBase, TextIOWrapper
+from os import PathLike
 from pathlib import Path
 from typing import Self, TextIO
 
@@ -17,19 +18,8 @@ from copulanet.tables.limits import check_expansion, check_line, check_size
 
 # A table has too few letters to tell one Latin code page from another, so only one is on offer.
 # Those of other scripts are too, if a word has more bytes beyond ASCII than Latin words do.
-ENCODINGS: tuple[str, ...]
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-OTHER_SCRIPTS = (
-    "cp1251",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp874",
-    "cp932",
-    "cp949",
-    "gb18030",
-    "big5",
-)
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+OTHER_SCRIPTS = [*map("cp{}".format, (1251, 1253, 1255, 1256, 874, 932, 949)), "gb18030", "big5"]
 BLOCK_BYTES = 1 << 18  # Which a core's cache holds from one count to the next.
 HEAD_BYTES = 1 << 20
 
@@ -47,8 +37,9 @@ class TextFile:
     is_guessed: bool = field(default=False, kw_only=True)  # Unicode is known, not guessed.
 
     @classmethod
-    def at(cls, path: Path, encoding: str | None = None) -> Self:
+    def at(cls, path: str | PathLike[str], encoding: str | None = None) -> Self:
         """The file at `path`, in the given encoding or else the one that its first bytes show."""
+        path = Path(path).expanduser()
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is a {'folder' if path.is_dir() else 'stream'}, not a file.")
         with _open_bytes(path) as stream:
@@ -85,6 +76,10 @@ class TextFile:
                     f"{self.path} is not all {self.encoding} text. "
                     "Save it as UTF-8, or name its encoding, as in --encoding cp1252."
                 ) from error
+
+    def read(self, characters: int = -1) -> str:
+        with self.open() as text:
+            return text.read(characters)
 
     @property
     def notes(self) -> list[str]:
@@ -133,7 +128,7 @@ def _detect(head: bytes) -> str | None:
     import chardet
 
     offered = ENCODINGS
-    if b"\0" not in head and not head.isascii() and _OTHER_SCRIPT.search(head):
+    if b"\0" not in head and _OTHER_SCRIPT.search(head):
         words = (word for word in _NO_LETTERS.split(head) if not word.isascii())
         head, offered = b" ".join(words), ENCODINGS + OTHER_SCRIPTS  # Digits would drown them.
     return chardet.detect(head, include_encodings=offered)["encoding"]

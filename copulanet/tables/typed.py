@@ -1,102 +1,32 @@
-"""Tables from files that give each column a type: Parquet and AnnData, and what Zarr shares."""
+"""What the readers of files that give each column a type share: Parquet, Zarr and AnnData."""
 
-from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from copulanet.errors import InputError, needing
-from copulanet.tables.cells import (
-    Column,
-    StrayCell,
-    as_labels,
-    interpret,
-    sentinels,
-    simplest,
-    tidy,
-)
+from copulanet.errors import InputError
+from copulanet.tables import cells
+from copulanet.tables.cells import Column, StrayCell, as_labels, simplest
 from copulanet.tables.choice import Chosen
-from copulanet.tables.columns import as_frame, check_names
-from copulanet.tables.limits import check_expansion, check_size
+from copulanet.tables.columns import as_frame
 from copulanet.tables.options import Options
-from copulanet.tables.sparse import labelled, read_anndata
-
-# A frame, and the choice of its columns, if the reader made it so as not to load the others.
-Loaded = tuple[pd.DataFrame, Chosen | None]
-
-
-def read_parquet(path: Path, options: Options) -> Loaded:
-    """A file, or a folder of parts as Spark and Dask write it."""
-    with needing("parquet"):
-        import pyarrow as pa
-        import pyarrow.dataset as ds
-    try:
-        parts = ds.dataset(path, format="parquet", partitioning="hive")
-        check_names(pd.Index(parts.schema.names))
-        index = (parts.schema.pandas_metadata or {}).get("index_columns", [])
-        names = [name for name in parts.schema.names if name not in index]
-        chosen = None if options.transpose else options.choice.among(map(tidy, names))
-        wanted = [n for n in parts.schema.names if not chosen or chosen.keeps(n) or n in index]
-        check_size(path, parts.count_rows(), len(wanted))
-        for part in parts.get_fragments():
-            unpacked = sum(group.total_byte_size for group in part.row_groups)
-            size = Path(part.path).stat().st_size
-            check_expansion(part.path, size, unpacked)
-            check_expansion(part.path, size, sum(_repeated_bytes(part.path, set(wanted))))
-        frame = parts.to_table(columns=wanted).to_pandas()
-    except PermissionError:
-        raise
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} is damaged, cut short or not Parquet. Save it again.") from error
-    return transposed(path, frame) if options.transpose else frame, chosen
-
-
-def _repeated_bytes(path: str, names: set[str]) -> Iterator[int]:
-    """The lengths of the text that cells take from a dictionary, which stores it only once."""
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
-
-    metadata = pq.read_metadata(path)
-    texts = {
-        j: column.path
-        for j, column in enumerate(metadata.schema)
-        if column.path in names and column.physical_type == "BYTE_ARRAY"
-    }
-    with pq.ParquetFile(path, read_dictionary=list(texts.values())) as file:
-        for group, (j, name) in product(range(metadata.num_row_groups), texts.items()):
-            encodings = str(metadata.row_group(group).column(j).encodings)
-            if "DICTIONARY" in encodings and "DELTA" not in encodings:  # Arrow cannot do both.
-                for cells in file.read_row_group(group, [name])[name].chunks:
-                    if hasattr(cells, "dictionary"):  # Decimals are bytes too, but have none.
-                        lengths = pc.binary_length(cells.dictionary).take(cells.indices)
-                        yield lengths.sum(min_count=0).as_py()
-
-
-def read_h5ad(path: Path, options: Options) -> Loaded:
-    with needing("anndata"):
-        import h5py  # type: ignore[import-untyped]
-    try:
-        with h5py.File(path) as file:
-            return read_anndata(path, file, options.transpose), None
-    except InputError:
-        raise
-    except (OSError, KeyError, ValueError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged, has no matrix X, or is not a file of AnnData 0.7 or later."
-        ) from error
+from copulanet.tables.remarks import remark
+from copulanet.tables.sparse import labelled
 
 
 def settle(
-    path: Path, frame: pd.DataFrame, chosen: Chosen | None, options: Options
+    path: Path, frame: pd.DataFrame, options: Options, chosen: Chosen | None = None
 ) -> pd.DataFrame:
-    """Read text and gaps as in a CSV file, so that a table means the same in any format."""
-    frame = as_frame(frame.rename(columns=lambda name: tidy(str(name))))
+    """Read text and gaps as in a CSV file, so that a table means the same in any format.
+
+    A reader that made the choice of columns, so as not to load the others, passes it on.
+    """
+    frame = as_frame(frame.rename(columns=lambda name: cells.tidy(str(name))))
     chosen = chosen or options.choice.among(frame.columns)
     frame = frame.loc[:, frame.columns.isin(chosen.kept)]
-    numbers = sentinels(options.gaps, options.decimal or ".")
+    numbers = cells.sentinels(options.gaps, options.decimal or ".")
     changed: dict[str, Column | pd.Categorical] = {}
     for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
         if dtype == "category":
@@ -112,9 +42,15 @@ def settle(
             changed[name] = simplest(frame[name].dt.total_seconds().to_numpy())
         elif numbers and dtype.kind in "iuf" and (gaps := frame[name].isin(numbers)).any():
             changed[name] = np.where(gaps, np.nan, frame[name].astype(float))
+    words = {
+        name: cells.truth_spelling(frame[name], options.gaps)
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        if dtype.kind in "bOU" and not options.is_verbatim(name, chosen)
+        if changed.get(name, frame[name]).dtype != "category"
+    }
     for name, column in changed.items():
         frame[name] = column
-    return chosen.apply(frame)
+    return remark(chosen.apply(frame), truth_words=words)
 
 
 def transposed(path: Path, frame: pd.DataFrame) -> pd.DataFrame:
@@ -133,15 +69,15 @@ def transposed(path: Path, frame: pd.DataFrame) -> pd.DataFrame:
 def _read_objects(
     path: Path, column: pd.Series, options: Options, chosen: Chosen
 ) -> Column | pd.Categorical:
-    kind, cells = infer_dtype(column), column.to_numpy(object)
+    kind, values = infer_dtype(column), column.to_numpy(object)
     if kind in ("boolean", "decimal", "date", "time", "empty"):
-        return cells
-    if kind != "string":  # Lists, records and bytes, which can at most be told apart.
-        cells = column.map(str, na_action="ignore").to_numpy(object)
+        return values
+    if kind != "string":  # Such as bytes, which can at most be told apart.
+        values = column.map(str, na_action="ignore").to_numpy(object)
     if options.is_verbatim(str(column.name), chosen):
-        return as_labels(cells, options.gaps)
+        return as_labels(values, options.gaps)
     try:
-        return simplest(interpret(cells, options.gaps, options.decimal or "."))
+        return simplest(cells.interpret(values, options.gaps, options.decimal or "."))
     except StrayCell as stray:
-        row = np.argmax(as_labels(cells, options.gaps) == stray.text) + 1
+        row = np.argmax(as_labels(values, options.gaps) == stray.text) + 1
         raise InputError(f"{path}, row {row}: {stray.message(str(column.name))}") from None

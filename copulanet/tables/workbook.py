@@ -19,10 +19,10 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 import pandas as pd
 
 from copulanet.errors import InputError, quoted, unknown_name
-from copulanet.tables.choice import with_notes
 from copulanet.tables.delimited import read_delimited
 from copulanet.tables.limits import MIN_ROWS, check_expansion, most_unpacked
 from copulanet.tables.options import Options
+from copulanet.tables.remarks import remark
 from copulanet.tables.text_file import TextFile
 from copulanet.tables.writing import with_newlines
 
@@ -58,7 +58,7 @@ def read_workbook(path: Path, name: str | None, options: Options) -> pd.DataFram
         if has_fractions:  # We wrote their decimal mark, so it is not to be guessed.
             options = replace(options, decimal=options.decimal or ".")
         file = _SheetText(text, "utf-8", f'{path}, sheet "{sheet.name}"', starts)
-        return with_notes(read_delimited(file, ",", options), notes)
+        return remark(read_delimited(file, ",", options), notes=notes)
 
 
 def _open_sheet(path: Path, name: str | None) -> tuple["CalamineSheet", list[str]]:

@@ -8,28 +8,29 @@ import numpy as np
 import pandas as pd
 
 from copulanet.errors import InputError, quoted
+from copulanet.tables.anndata import read_anndata
 from copulanet.tables.cells import tidy
 from copulanet.tables.limits import MAX_CELLS, check_limit, check_size
 from copulanet.tables.options import Options
-from copulanet.tables.sparse import labelled, read_anndata
-from copulanet.tables.typed import Loaded, transposed
+from copulanet.tables.sparse import labelled
+from copulanet.tables.typed import settle, transposed
 
 _MARKS = "zarr.json", ".zgroup", ".zarray"
 
 
 def is_zarr(path: Path) -> bool:
-    return path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in _MARKS)
+    return any((path / mark).is_file() for mark in _MARKS)
 
 
-def read_zarr(path: Path, options: Options) -> Loaded:
+def read_zarr(path: Path, options: Options) -> pd.DataFrame:
     import zarr
 
     try:
         root = zarr.open(path, mode="r")
         if isinstance(root, zarr.Array):
-            return _read_matrix(path, root, options.transpose), None
+            return settle(path, _read_matrix(path, root, options.transpose), options)
         if root.attrs.get("encoding-type") == "anndata":
-            return read_anndata(path, root, options.transpose), None
+            return read_anndata(path, root, options)
         members = root.members(max_depth=None)  # A slash in a column's name makes a subgroup.
         arrays = {name: node for name, node in members if isinstance(node, zarr.Array)}
         return _read_columns(path, arrays, root.attrs.get("columns"), options)
@@ -51,7 +52,7 @@ def _read_matrix(path: Path, array: Any, transpose: bool) -> pd.DataFrame:
     return labelled(values.T if transpose else values, columns=names)
 
 
-def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Options) -> Loaded:
+def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Options) -> pd.DataFrame:
     """An array for each column. One that xarray would take for a coordinate is the index."""
     index = next((name for name, array in arrays.items() if _dimensions(array) == [name]), None)
     order = [*map(str, order)] if isinstance(order, list) else []
@@ -71,7 +72,7 @@ def _read_columns(path: Path, arrays: dict[str, Any], order: Any, options: Optio
     check_size(path, shape[0], len(names))
     labels = _load(path, arrays[index]) if index and arrays[index].shape == shape else None
     frame = pd.DataFrame({name: _load(path, arrays[name]) for name in names}, labels, copy=False)
-    return transposed(path, frame) if options.transpose else frame, chosen
+    return settle(path, transposed(path, frame) if options.transpose else frame, options, chosen)
 
 
 def _path_of(name: str) -> str:

@@ -40,7 +40,7 @@ def learn(command):
 def test_an_option_that_the_method_ignores_is_refused(learn, method, option):
     status, output, errors = learn(f"--method {method} {option}")
     assert (status, output) == (2, "")
-    assert f"--method {method} does not use {option.split()[0]}." in errors
+    assert f"method {method} does not use {option.split()[0]}." in errors
     assert not Path("out").exists()
 
 

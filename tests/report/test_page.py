@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from copulanet import read_table
 from copulanet.report import page, sample
 from copulanet.report.page import to_html
 from copulanet.report.sample import as_json
@@ -93,3 +94,14 @@ def test_each_kind_of_column_gets_positions(column, values, labels):
 def test_rounding_moves_no_point_by_a_pixel(offset, scale):
     values = offset + scale * np.random.default_rng(0).normal(size=200)
     assert np.abs(as_json(pd.Series(values))["values"] - values).max() < np.ptp(values) / 1000
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_true_and_false_are_shown_as_the_file_spells_them(tmp_path, suffix):
+    columns = {"a": ["TRUE", "FALSE", "TRUE"], "b": [None, "false", "true"], "c": [0, 1, 1]}
+    frame, path = pd.DataFrame(columns | {"d": [True, False, False]}), tmp_path / f"t{suffix}"
+    (frame.to_csv if suffix == ".csv" else frame.to_parquet)(path, index=False)
+    data = embedded(to_html(report_on(nx.path_graph("abcd", nx.DiGraph), read_table(path)), 3))
+    labels = [["FALSE", "TRUE"], ["false", "true"], None, ["False", "True"]]
+    assert [column["labels"] for column in data["columns"]] == labels
+    assert sorted(data["columns"][0]["values"]) == [0, 1, 1]

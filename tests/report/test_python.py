@@ -130,6 +130,7 @@ def test_mistakes_are_named(frame, monkeypatch):
     with pytest.raises(NotFittedError):
         cn.plot_graph(cn.PC())
     monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.delitem(sys.modules, "copulanet.report.figures", raising=False)
     with pytest.raises(cn.InputError, match=r"pip install 'copulanet\[plot\]'"):
         cn.plot_graph(DAG)
 

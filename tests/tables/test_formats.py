@@ -16,9 +16,9 @@ from scipy.sparse import csr_array
 from scipy.stats import rankdata
 
 from copulanet.errors import InputError
-from copulanet.tables.choice import reading_notes
 from copulanet.tables.columns import rank_table
 from copulanet.tables.reading import read_table
+from copulanet.tables.remarks import reading_notes
 from copulanet.tables.screening import screen
 
 TABLE = [["a", "b"], *([i + 0.5, i % 5] for i in range(12))]
@@ -206,6 +206,7 @@ def test_parquet_keeps_an_index_and_an_order_and_may_be_in_parts(tmp_path):
 def test_parquet_names_its_extra(tmp_path, monkeypatch):
     pd.DataFrame(COLUMNS).to_parquet(tmp_path / "t.parquet")
     monkeypatch.setitem(sys.modules, "pyarrow", None)
+    monkeypatch.delitem(sys.modules, "copulanet.tables.parquet", raising=False)
     with pytest.raises(InputError, match=r"pip install 'copulanet\[parquet\]'"):
         read_table(tmp_path / "t.parquet")
 

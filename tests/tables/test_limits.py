@@ -15,6 +15,7 @@ from scipy.sparse import coo_array
 from copulanet.errors import InputError
 from copulanet.tables import limits
 from copulanet.tables.reading import read_table
+from copulanet.tables.remarks import reading_notes
 from copulanet.tables.screening import screen
 
 
@@ -135,8 +136,14 @@ def write_dictionary(path, text, times):
     pd.DataFrame({"a": [text] * times}).to_parquet(path)
 
 
+def write_delta(path, text, times):
+    encoding = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pd.DataFrame({"a": [text] * times}).to_parquet(path, **encoding)
+
+
 @pytest.mark.parametrize(
-    ("name", "write"), [("t.xlsx", write_shared_text), ("t.parquet", write_dictionary)]
+    ("name", "write"),
+    [("t.xlsx", write_shared_text), ("t.parquet", write_dictionary), ("t.parquet", write_delta)],
 )
 def test_a_long_text_counts_for_each_cell_that_repeats_it(tmp_path, monkeypatch, name, write):
     monkeypatch.setattr(limits, "SAFE_BYTES", 10**7)
@@ -145,3 +152,11 @@ def test_a_long_text_counts_for_each_cell_that_repeats_it(tmp_path, monkeypatch,
     assert read_table(path)["a"].tolist() == [text] * 300
     write(path, text, 400)
     assert_refused_cheaply(path, "unpacks to more than", megabytes=5)
+
+
+def test_lists_in_parquet_are_left_packed(tmp_path):
+    frame = pd.DataFrame({"a": [1, 2], "tags": [["x"], []], "place": [{"town": "y"}, None]})
+    frame.to_parquet(tmp_path / "t.parquet")
+    read = read_table(tmp_path / "t.parquet")
+    assert read.to_dict("list") == {"a": [1, 2]}
+    assert reading_notes(read) == ['Lists and records are not read: "tags", "place".']

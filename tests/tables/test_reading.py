@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from copulanet.errors import InputError
-from copulanet.tables.choice import reading_notes
 from copulanet.tables.reading import read_table
+from copulanet.tables.remarks import reading_notes
 
 CLEAN = "Größe,count,région\n1.5,3,Île de Ré\n,1200,Zürich\n-0.25,7,\n20.75,0,Zürich\n"
 EXPECTED = pd.DataFrame(

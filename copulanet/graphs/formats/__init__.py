@@ -1,1 +1,1 @@
-"""The files in which other tools keep graphs. Each module reads and writes one format."""
+"""The files that hold graphs, with a module for each format."""

@@ -5,22 +5,8 @@ import re
 import networkx as nx
 
 from copulanet.errors import InputError
-from copulanet.graphs.formats.edges import (
-    OTHER_MARKS,
-    Edge,
-    graph_in_file,
-    has_kinds,
-    list_edges,
-    read_text,
-)
-from copulanet.graphs.formats.statements import (
-    COMMENTS,
-    Dialect,
-    Link,
-    attribute_list,
-    in_quotes,
-    parse,
-)
+from copulanet.graphs.formats.edges import OTHER_MARKS, Edge, graph_in_file, has_kinds, list_edges
+from copulanet.graphs.formats.statements import COMMENTS, Dialect, Link, attribute_list, in_quotes
 from copulanet.tables.text_file import TextFile
 
 _OPENING = re.compile(rf"{COMMENTS}(p?dag|mag|pag)\b\s*\w*\s*{{", re.I)
@@ -43,9 +29,9 @@ subgraph: block
 
 
 def read(file: TextFile) -> nx.DiGraph:
-    text = read_text(file)
+    text = file.read()
     is_enclosed = _OPENING.match(text)
-    document = parse(file, text if is_enclosed else f"dag {{{text}\n}}", _DAGITTY)
+    document = _DAGITTY.parse(file, text if is_enclosed else f"dag {{{text}\n}}")
     edges = [_edge(file, link) for link in document.links]
     graph = graph_in_file(file, document.nodes, edges, kinds=document.header != "dag")
     if not is_enclosed and (stray := next(nx.isolates(graph), None)):

@@ -4,22 +4,8 @@ import re
 
 import networkx as nx
 
-from copulanet.graphs.formats.edges import (
-    OTHER_MARKS,
-    Edge,
-    graph_in_file,
-    has_kinds,
-    list_edges,
-    read_text,
-)
-from copulanet.graphs.formats.statements import (
-    COMMENTS,
-    Dialect,
-    Link,
-    attribute_list,
-    in_quotes,
-    parse,
-)
+from copulanet.graphs.formats.edges import OTHER_MARKS, Edge, graph_in_file, has_kinds, list_edges
+from copulanet.graphs.formats.statements import COMMENTS, Dialect, Link, attribute_list, in_quotes
 from copulanet.tables.text_file import TextFile
 
 SIGNATURE = re.compile(rf'{COMMENTS}(strict\s+)?(di)?graph\b\s*("[^"]*"|\w+)?{COMMENTS}{{', re.I)
@@ -45,7 +31,7 @@ subgraph: (SUBGRAPH name?)? block
 
 
 def read(file: TextFile) -> nx.DiGraph:
-    document = parse(file, read_text(file), _DOT)
+    document = _DOT.parse(file, file.read())
     # Invisible edges only steer the layout.
     drawn = (link for link in document.links if "invis" not in link.attributes.get("style", ""))
     return graph_in_file(file, document.nodes, [_edge(file, link) for link in drawn])

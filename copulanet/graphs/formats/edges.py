@@ -47,7 +47,7 @@ def list_edges(graph: nx.DiGraph) -> Iterator[Edge]:
     """
     place = {node: j for j, node in enumerate(graph)}
     for a, b, attributes in graph.edges(data=True):
-        directed = not graph.has_edge(b, a)
+        directed = a == b or not graph.has_edge(b, a)
         if directed or place[a] < place[b]:
             yield Edge(a, b, directed, _measures(attributes))
 
@@ -97,11 +97,6 @@ def graph_in_file(
     named = (edge._replace(source=names[edge.source], target=names[edge.target]) for edge in edges)
     kinds = kinds or any(edge.attributes.get("kind") == edge.kind for edge in edges)
     return join_edges(names.values(), named, kinds)
-
-
-def read_text(file: TextFile) -> str:
-    with file.open() as text:
-        return text.read()
 
 
 def as_number(value: Any) -> float:

@@ -35,16 +35,6 @@ BARE: /(?<![\w.])-?([\d.]+[eE][-+]\d+|([\w.]|[^\x00-\x7f\s\u2010-\u201f\u2190-\u
 COMMENTS = r"(?:\s|(?://|#).*|/\*[\s\S]*?\*/)*+"
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """`grammar` defines HEADER, ARROW, STRING, name and subgraph. `escape` is what strings drop."""
-
-    title: str
-    grammar: str
-    escape: str
-    keywords: tuple[str, ...]  # Bare names that set the defaults of their kind, and are no node.
-
-
 class Link(NamedTuple):
     """An edge as it is written."""
 
@@ -62,21 +52,30 @@ class Document:
     links: list[Link] = field(default_factory=list)
 
 
-def parse(file: TextFile, text: str, dialect: Dialect) -> Document:
-    try:
-        header, _, block = _parser(dialect).parse(text).children
-    except UnexpectedInput as error:
-        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-            raise file.error(error.line, 'the graph has no closing "}".') from None
-        rest = text[error.pos_in_stream :].partition("\n")[0]
-        raise file.error(
-            error.line,
-            f"this is not {dialect.title} from {rest[:30]!r} on. Put each name in straight double "
-            "quotes, and check the arrows and brackets.",
-        ) from None
-    document = Document(str(header).lower())
-    list(_run(block, {}, document, dialect))  # type: ignore[arg-type]
-    return document
+@dataclass(frozen=True)
+class Dialect:
+    """`grammar` defines HEADER, ARROW, STRING, name and subgraph. `escape` is what strings drop."""
+
+    title: str
+    grammar: str
+    escape: str
+    keywords: tuple[str, ...]  # Bare names that set the defaults of their kind, and are no node.
+
+    def parse(self, file: TextFile, text: str) -> Document:
+        try:
+            header, _, block = _parser(self).parse(text).children
+        except UnexpectedInput as error:
+            if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+                raise file.error(error.line, 'the graph has no closing "}".') from None
+            rest = text[error.pos_in_stream :].partition("\n")[0]
+            raise file.error(
+                error.line,
+                f"this is not {self.title} from {rest[:30]!r} on. Put each name in straight "
+                "double quotes, and check the arrows and brackets.",
+            ) from None
+        document = Document(str(header).lower())
+        list(_run(block, {}, document, self))  # type: ignore[arg-type]
+        return document
 
 
 class _Statement(NamedTuple):

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator
 
 import networkx as nx
 
-from copulanet.graphs.formats.edges import OTHER_MARKS, Edge, graph_in_file, list_edges, read_text
+from copulanet.graphs.formats.edges import OTHER_MARKS, Edge, graph_in_file, list_edges
 from copulanet.tables.text_file import TextFile
 
 SIGNATURE = re.compile(r"(.*\n){0,20}?\s*Graph Nodes:", re.I)
@@ -27,7 +27,7 @@ _BRACKETED = re.compile(r"\((.*)\)|\[(.*)\]")  # A latent variable, or one that 
 def read(file: TextFile) -> nx.DiGraph:
     nodes: dict[str, dict[str, str]] = {}
     edges: list[Edge] = []
-    for section, number, line in _lines(read_text(file)):
+    for section, number, line in _lines(file.read()):
         if section == "graph nodes":
             if _EDGE.fullmatch(line):
                 raise file.error(number, 'the line "Graph Edges:" must come before the edges.')

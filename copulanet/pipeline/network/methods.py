@@ -1,10 +1,9 @@
 """The network methods by name."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from typing import Any
 
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_settings
 from copulanet.pipeline.network.base import NetworkMethod
 from copulanet.pipeline.network.bayes import Bayes
 from copulanet.pipeline.network.conditional import Glasso, Pairwise, ShrunkPrecision
@@ -30,17 +29,9 @@ def choose_method(
     name: str, settings: Mapping[str, Any], spell: Callable[[str], str] = str
 ) -> NetworkMethod:
     """The method with each setting that is not None. `spell` names a setting in a message."""
-    if name not in METHODS:
-        raise unknown_name("method", name, METHODS)
-    method = METHODS[name]
     passed = {setting: value for setting, value in settings.items() if value is not None}
-    known = [field.name for field in fields(method)]
-    for setting in sorted(passed.keys() - known):
-        raise InputError(
-            f"The method {name} does not use {spell(setting)}. "
-            f"It takes {', '.join(map(spell, known))}."
-        )
-    for first, second in method.clashes:
+    check_settings(METHODS, name, passed, spell)
+    for first, second in METHODS[name].clashes:
         if first in passed and second in passed:
             raise InputError(f"With {spell(first)}, {spell(second)} has no effect. Pass one.")
-    return method(**passed)
+    return METHODS[name](**passed)
