@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Record = dict[str, object]
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def write_graph(
     graph: "LearnedGraph", options: Record, page: str | None, folder: Path
@@ -68,9 +70,7 @@ def _write(
 
 def _separating_sets(graph: "LearnedGraph") -> pd.DataFrame:
     rows = [
-        (x, y, "[]", "forbidden" if given is None else "independent")
-        if not given
-        else (x, y, json.dumps(given, ensure_ascii=False), "independent")
+        (x, y, _as_json(given) if given else "[]", "forbidden" if given is None else "independent")
         for x, y, given in graph.separations()
     ]
     return pd.DataFrame(rows, columns=["source", "target", "given", "reason"])

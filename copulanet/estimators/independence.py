@@ -4,10 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from copulanet.estimators.questions import Given, as_question
-from copulanet.measures.independence import FDivergence, TestChoice, choose_test
+from copulanet.measures.independence import TestChoice, choose_test
 from copulanet.tables.columns import Data
-
-__all__ = ["FDivergence", "IndependenceResult", "independence_test"]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from types import ModuleType
 import networkx as nx
 import pandas as pd
 
-from copulanet.graphs.equivalence import cpdag
+from copulanet.graphs.equivalence import as_class
 from copulanet.graphs.formats import dagitty, dot, graphml, listing, matrix, tetrad
 from copulanet.tables.cells import tidy
 from copulanet.tables.layout import read_rows
@@ -32,9 +32,7 @@ def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
 
 def read_class(path: str | PathLike[str]) -> nx.DiGraph:
     """The class in a file: as drawn if edges have a `kind`, or else that of the DAG it lists."""
-    graph = read_edges(path)
-    is_dag = not graph.graph["kinds"] and nx.is_directed_acyclic_graph(graph)
-    return cpdag(graph) if is_dag else graph
+    return as_class(read_edges(path))
 
 
 def read_ranking(path: str | PathLike[str]) -> pd.DataFrame | None:

@@ -21,6 +21,12 @@ def cpdag(dag: nx.DiGraph, knowledge: Knowledge | None = None) -> nx.DiGraph:
     return apply_meek_rules(pattern(dag, knowledge))
 
 
+def as_class(graph: nx.DiGraph) -> nx.DiGraph:
+    """The class of a DAG. A graph that has a cycle, or `kinds` on its edges, is meant as drawn."""
+    is_dag = not graph.graph.get("kinds") and nx.is_directed_acyclic_graph(graph)
+    return cpdag(graph) if is_dag else graph
+
+
 def pattern(dag: nx.DiGraph, knowledge: Knowledge | None = None) -> nx.DiGraph:
     """The skeleton of a DAG, oriented only in its v-structures and where knowledge decides."""
     fixed = {(end, collider) for x, collider, y in v_structures(dag) for end in (x, y)}

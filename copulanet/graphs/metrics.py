@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from copulanet.errors import InputError
-from copulanet.graphs.equivalence import cpdag
+from copulanet.graphs.equivalence import as_class
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,14 @@ class Comparison:
 def compare(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
     """Compare equivalence classes. A DAG stands for its class, as data cannot tell members apart.
 
-    A graph that has an undirected edge or a cycle is taken as it is.
+    A graph is taken as it is if it has an undirected edge or a cycle, or if it was read from a file
+    that gives each edge a kind.
 
     >>> result = compare(nx.DiGraph(["ab", "bc"]), nx.DiGraph(["ab", "cb", "bd"]))
     >>> result.f_score, result.missing, result.misoriented
     (0.8, 1, 2)
     """
-    return compare_exactly(_as_class(learned), _as_class(truth))
+    return compare_exactly(as_class(learned), as_class(truth))
 
 
 def compare_exactly(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
@@ -104,7 +105,3 @@ def spelled_alike(one: Collection[str], other: Collection[str]) -> list[tuple[st
 
 def _plain(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name
-
-
-def _as_class(graph: nx.DiGraph) -> nx.DiGraph:
-    return cpdag(graph) if nx.is_directed_acyclic_graph(graph) else graph

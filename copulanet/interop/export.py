@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -19,21 +19,12 @@ from copulanet.tables.writing import replacing
 _UNPRINTABLE = re.compile(rf"{CONTROL}|\A\Z")
 
 
-@dataclass(frozen=True)
-class Format:
-    """`write` gets a graph whose names are text, and which `respell` leaves as they are."""
+class Format(NamedTuple):
+    """`spell` gets a graph whose names are text, and which `respell` leaves as they are."""
 
     suffixes: tuple[str, ...]
-    write: Callable[[nx.DiGraph, Path], None]
+    spell: Callable[[nx.DiGraph], str] | None  # A matrix is too large to hold as one text.
     respell: Callable[[str], str] = str
-
-
-def _as_text(spell: Callable[[nx.DiGraph], str]) -> Callable[[nx.DiGraph, Path], None]:
-    def write(graph: nx.DiGraph, path: Path) -> None:
-        with replacing(path) as draft:
-            draft.write_bytes(spell(graph).encode())
-
-    return write
 
 
 def _picture(graph: nx.DiGraph) -> str:
@@ -43,12 +34,12 @@ def _picture(graph: nx.DiGraph) -> str:
 
 
 FORMATS = {
-    "dot": Format((".dot", ".gv"), _as_text(dot.write), dot.respell),
-    "graphml": Format((".graphml",), _as_text(graphml.write)),
-    "tetrad": Format((".txt", ".tetrad"), _as_text(tetrad.write), tetrad.respell),
-    "dagitty": Format((".dagitty",), _as_text(dagitty.write), dagitty.respell),
-    "matrix": Format((".csv", ".tsv"), matrix.write, matrix.respell),
-    "svg": Format((".svg",), _as_text(_picture)),
+    "dot": Format((".dot", ".gv"), dot.write, dot.respell),
+    "graphml": Format((".graphml",), graphml.write),
+    "tetrad": Format((".txt", ".tetrad"), tetrad.write, tetrad.respell),
+    "dagitty": Format((".dagitty",), dagitty.write, dagitty.respell),
+    "matrix": Format((".csv", ".tsv"), None, matrix.respell),
+    "svg": Format((".svg",), _picture),
 }
 
 
@@ -92,7 +83,12 @@ def write_graph(
             "another format."
         )
     _check_distinct(names)
-    FORMATS[format].write(nx.relabel_nodes(graph, names), path)
+    graph = nx.relabel_nodes(graph, names)
+    with replacing(path) as draft:
+        if spell := FORMATS[format].spell:
+            draft.write_bytes(spell(graph).encode())
+        else:
+            matrix.write(graph, draft)
     return renamed
 
 

@@ -1,6 +1,7 @@
 import networkx as nx
 import pytest
 
+from copulanet.graphs.edge_lists import read_edges
 from copulanet.graphs.metrics import Comparison, compare, compare_exactly
 from tests.oracles import class_arcs, equivalent_dags, random_dags
 
@@ -31,3 +32,8 @@ def test_an_exact_comparison_tells_equivalent_dags_apart():
 @pytest.mark.parametrize(("truth", "f_score"), [([], 1), (["ab"], 0)])
 def test_an_empty_graph_can_be_scored(truth, f_score):
     assert compare(nx.DiGraph(), nx.DiGraph(truth)).f_score == f_score
+
+
+def test_arrows_that_a_file_calls_directed_stay_so(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target,kind\na,b,directed\n")
+    assert compare(read_edges(tmp_path / "edges.csv"), nx.DiGraph(["ab"])).misoriented == 1

@@ -16,7 +16,7 @@ from copulanet.graphs.formats.edges import OTHER_MARKS, Edge, as_number, graph_i
 from copulanet.tables.cells import tidy
 from copulanet.tables.layout import SEPARATORS, Row, read_rows
 from copulanet.tables.text_file import TextFile
-from copulanet.tables.writing import replacing, write_csv_chunks
+from copulanet.tables.writing import write_csv_chunks
 
 TOP_ROWS = 30  # Enough for any titles, the header and a row.
 
@@ -128,16 +128,13 @@ def write(graph: nx.DiGraph, path: Path) -> None:
             cells = pd.DataFrame(arcs[rows].toarray(), columns=names)
             yield pd.concat([pd.Series(names[rows], name=""), cells], axis=1)
 
-    with replacing(path) as draft:
-        write_csv_chunks(chunks(), draft)
-        # In a small matrix, the punctuation in names can outnumber the true separators.
-        if not {*SEPARATORS.strip(" "), "#"}.isdisjoint("".join(names)) and not _holds(
-            draft, names
-        ):
-            raise InputError(
-                "With these names it would be unclear what separates the cells of a matrix. "
-                "Choose another format, such as graphml."
-            )
+    write_csv_chunks(chunks(), path)
+    # In a small matrix, the punctuation in names can outnumber the true separators.
+    if not {*SEPARATORS.strip(" "), "#"}.isdisjoint("".join(names)) and not _holds(path, names):
+        raise InputError(
+            "With these names it would be unclear what separates the cells of a matrix. "
+            "Choose another format, such as graphml."
+        )
 
 
 def _holds(path: Path, names: list[str]) -> bool:
