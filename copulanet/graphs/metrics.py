@@ -1,5 +1,7 @@
 """How far a learned graph is from a true one (thesis, section 7.3.4)."""
 
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import networkx as nx
@@ -7,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from copulanet.errors import InputError
-from copulanet.graphs.equivalence import cpdag
+from copulanet.graphs.equivalence import as_class
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,14 @@ class Comparison:
 def compare(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
     """Compare equivalence classes. A DAG stands for its class, as data cannot tell members apart.
 
-    A graph that has an undirected edge or a cycle is taken as it is.
+    A graph is taken as it is if it has an undirected edge or a cycle, or if it was read from a file
+    that gives each edge a kind.
 
     >>> result = compare(nx.DiGraph(["ab", "bc"]), nx.DiGraph(["ab", "cb", "bd"]))
     >>> result.f_score, result.missing, result.misoriented
     (0.8, 1, 2)
     """
-    return compare_exactly(_as_class(learned), _as_class(truth))
+    return compare_exactly(as_class(learned), as_class(truth))
 
 
 def compare_exactly(learned: nx.DiGraph, truth: nx.DiGraph) -> Comparison:
@@ -89,5 +92,16 @@ def compare_ranking(ranking: pd.DataFrame, truth: nx.DiGraph) -> Areas:
     )
 
 
-def _as_class(graph: nx.DiGraph) -> nx.DiGraph:
-    return cpdag(graph) if nx.is_directed_acyclic_graph(graph) else graph
+def spelled_alike(one: Collection[str], other: Collection[str]) -> list[tuple[str, str]]:
+    """Pairs of names, one from each graph alone, that differ only in case, spaces or punctuation.
+
+    >>> spelled_alike(nx.DiGraph([("pH", "fixed acid")]), nx.DiGraph([("pH", "Fixed_acid")]))
+    [('fixed acid', 'Fixed_acid')]
+    """
+    spellings = {_plain(name): name for name in other if name not in one}
+    lone = (name for name in one if name not in other)
+    return [(name, spellings[_plain(name)]) for name in lone if _plain(name) in spellings]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name
