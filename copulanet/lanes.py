@@ -70,6 +70,20 @@ def repeat(_: Any, value: Any) -> Any:
     return _LANES(types.float32), generate
 
 
+@intrinsic
+def add_up(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes, by halves, and so in the same order on any processor."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, index = arguments[0], ir.IntType(32)
+        while half := vector.type.count // 2:
+            masks = (ir.VectorType(index, half)([*range(at, at + half)]) for at in (0, half))
+            vector = builder.fadd(*(builder.shuffle_vector(vector, vector, each) for each in masks))
+        return builder.extract_element(vector, index(0))
+
+    return types.float32(_LANES), generate
+
+
 def _define(operation: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:

@@ -11,10 +11,10 @@ from sklearn.ensemble import RandomForestRegressor
 
 import copulanet as cn
 from benchmarks.cases import Case
+from benchmarks.networks.genes import expression, regulatory_network
 from benchmarks.timing import show, timed
 from copulanet.graphs.metrics import compare_ranking
 from copulanet.pipeline.network.methods import METHODS
-from copulanet.simulation.genes import expression, regulatory_network
 
 SEEDS = range(100, 103)  # The default was developed on others.
 

@@ -11,10 +11,10 @@ from sklearn.feature_selection import mutual_info_regression
 
 import copulanet as cn
 from benchmarks.commands import run_copulanet
+from benchmarks.networks.genes import expression, regulatory_network
 from benchmarks.timing import show, timed
 from copulanet.graphs.metrics import compare_ranking
 from copulanet.measures.pairwise.estimators import ESTIMATORS
-from copulanet.simulation.genes import expression, regulatory_network
 
 PEER_TARGETS = 4  # Of the loop, which is too slow to run whole.
 

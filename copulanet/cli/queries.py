@@ -117,8 +117,7 @@ def _answer_rows(
 
     if output.exists() and output.samefile(data):
         raise InputError(f"The output would replace the table {data}. Choose another name.")
-    modelled = (network.columns[name] for name in network.modelled)
-    numeric = {str(column.name) for column in modelled if not column.labels}
+    numeric = {str(name) for name in network.places if not network.columns[name].labels}
     frame = reading.read(data, numeric=numeric, keep_empty_rows=True)
     # A model that was fitted to an array has numbers for names.
     rows = Rows(network, frame.rename(columns={str(name): name for name in network.names}))

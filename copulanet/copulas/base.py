@@ -44,7 +44,7 @@ class Copula(ABC):
     def sample(self, rows: int, given: ArrayLike = (), random_state: Seed = None) -> Floats:
         """Draw points one variable at a time, with the first variables held at `given`."""
         u = np.random.default_rng(random_state).random((rows, self.width))
-        _, known = self._given(given)
+        known = self._given(given).shape[1]
         u[:, :known] = given
         for j in range(max(known, 1), self.width):
             u[:, j] = self.conditional_quantile(u[:, j], u[:, :j])
@@ -56,11 +56,11 @@ class Copula(ABC):
             raise InputError(f"A point has {self.width} values, not {points.shape[1]}.")
         return points
 
-    def _given(self, given: ArrayLike) -> tuple[Floats, int]:
+    def _given(self, given: ArrayLike) -> Floats:
         points = inside(np.atleast_2d(given))
         if points.shape[1] >= self.width:
             raise InputError(f"At most {self.width - 1} of {self.width} variables can be given.")
-        return points, points.shape[1]
+        return points
 
 
 def inside(u: ArrayLike) -> Floats:

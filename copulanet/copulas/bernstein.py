@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from math import log, prod
-from numbers import Integral
 
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.copulas.bernstein_kernels import sum_of_logs, weighted_counts
+from copulanet.copulas.bernstein_kernels import weighted_counts
 from copulanet.copulas.margins import Margin
-from copulanet.errors import InputError
+from copulanet.errors import InputError, check_count
 
 # Past these, the kernel's floating-point numbers would leave their range.
 MAX_DEGREE = 500
@@ -22,21 +21,13 @@ def entropy(margins: Sequence[Margin]) -> float:
     if len(margins) < 2 or not len(margins[0].slots):
         return 0.0
     rows = len(margins[0].slots)
-    mean_log_count = sum_of_logs(_weighted_counts(margins)) / rows
+    mean_log_count = np.log(row_counts(margins), dtype=float).sum() / rows
     return log(rows) - mean_log_count - sum(each.mean_log_height for each in margins)
 
 
-def row_log_density(margins: Sequence[Margin]) -> Floats | float:
-    """The log density at each row. It is 0 for fewer than two columns."""
-    if len(margins) < 2:
-        return 0.0
-    log_counts = np.log(_weighted_counts(margins)) - log(len(margins[0].slots))
-    return log_counts + sum(each.row_log_heights() for each in margins)
-
-
 def check_degree(degree: int | None) -> None:
-    if degree is not None and not (isinstance(degree, Integral) and 2 <= degree <= MAX_DEGREE):
-        raise InputError(f"The degree must be a whole number from 2 to {MAX_DEGREE}, not {degree}.")
+    if degree is not None:
+        check_count("The degree", degree, 2, MAX_DEGREE)
 
 
 def check_size(degrees: Sequence[int]) -> None:
@@ -47,7 +38,8 @@ def check_size(degrees: Sequence[int]) -> None:
         )
 
 
-def _weighted_counts(margins: Sequence[Margin]) -> Floats:
+def row_counts(margins: Sequence[Margin]) -> Floats:
+    """The density at each row, but for the factors that scale a basis and a count to densities."""
     degrees = [each.degree for each in margins]
     check_size([degree or 1 for degree in degrees])
     return weighted_counts(

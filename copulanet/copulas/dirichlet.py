@@ -44,8 +44,8 @@ class DirichletCopula(Copula):
         return betainc(self.alpha[k], self._others[k], rest * fraction)
 
     def _left_over(self, given: ArrayLike) -> tuple[int, Floats]:
-        points, k = self._given(given)
-        return k, np.maximum(1 - self._shares(points).sum(axis=1), 0)
+        points = self._given(given)
+        return points.shape[1], np.maximum(1 - self._shares(points).sum(axis=1), 0)
 
     def _shares(self, u: Floats) -> Floats:
         return betaincinv(self.alpha[: u.shape[1]], self._others[: u.shape[1]], u)

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import gammaln, ndtri, stdtr, stdtrit
 
 from copulanet.arrays import Floats
 from copulanet.copulas.base import Copula, inside, rank_sample
@@ -15,29 +15,40 @@ from copulanet.tables.ranks import mid_ranks
 
 
 class EllipticalCopula(Copula):
-    """A copula that a correlation matrix defines."""
+    """A copula that a correlation matrix defines. A Student law of infinite `df` is normal."""
+
+    df = np.inf
 
     def __init__(self, correlation: ArrayLike) -> None:
         self.correlation = matrix = np.atleast_2d(np.array(correlation, dtype=float))
         if not (
             matrix.shape == matrix.T.shape
-            and np.allclose(matrix, matrix.T)
-            and np.allclose(matrix.diagonal(), 1)
+            and np.abs(matrix - matrix.T).max() < 1e-5
+            and np.abs(matrix.diagonal() - 1).max() < 1e-5
             and np.linalg.eigvalsh(matrix)[0] > 0
         ):
             raise InputError("A correlation matrix is positive definite, with 1 on its diagonal.")
         self._factor = np.linalg.cholesky(matrix)
+        self._inverse = np.linalg.inv(self._factor)
 
     @property
     def width(self) -> int:
         return len(self.correlation)
+
+    def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
+        location, scale = self.regress(stdtrit(self.df, given := self._given(given)))
+        return stdtr(self.df + given.shape[1], (stdtrit(self.df, inside(u)) - location) / scale)
+
+    def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
+        location, scale = self.regress(stdtrit(self.df, given := self._given(given)))
+        return stdtr(self.df, location + scale * stdtrit(self.df + given.shape[1], inside(p)))
 
     def kendall_tau(self) -> Floats:
         """Kendall's tau of each pair of variables."""
         return 2 / np.pi * np.arcsin(self.correlation)
 
     def _whiten(self, x: Floats) -> Floats:
-        return np.dot(np.linalg.inv(self._factor[: x.shape[1], : x.shape[1]]), x.T).T
+        return np.dot(self._inverse[: x.shape[1], : x.shape[1]], x.T).T
 
     def regress(self, x: Floats) -> tuple[Floats, Floats | float]:
         """The next variable's location and scale given `x`, on the scale of the law itself."""
@@ -61,14 +72,6 @@ class GaussianCopula(EllipticalCopula):
     def log_density(self, u: ArrayLike) -> Floats:
         z = ndtri(self._points(u))
         return (z**2 - self._whiten(z) ** 2).sum(axis=1) / 2 - np.log(self._factor.diagonal()).sum()
-
-    def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale = self.regress(ndtri(self._given(given)[0]))
-        return ndtr((ndtri(inside(u)) - location) / scale)
-
-    def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale = self.regress(ndtri(self._given(given)[0]))
-        return ndtr(location + scale * ndtri(inside(p)))
 
     def spearman_rho(self) -> Floats:
         """Spearman's rho of each pair of variables."""
@@ -108,22 +111,10 @@ class StudentCopula(EllipticalCopula):
         margins = student_log_density(t**2, self.df, 1).sum(axis=1)
         return joint - margins - np.log(self._factor.diagonal()).sum()
 
-    def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale, df = self._conditional_law(given)
-        return stdtr(df, (stdtrit(self.df, inside(u)) - location) / scale)
-
-    def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale, df = self._conditional_law(given)
-        return stdtr(self.df, location + scale * stdtrit(df, inside(p)))
-
     def tail_dependence(self) -> Floats:
         """For each pair, the limit of the chance that one is extreme given that the other is."""
         ratio = (1 - self.correlation) / (1 + self.correlation)
         return 2 * stdtr(self.df + 1, -np.sqrt((self.df + 1) * np.maximum(ratio, 0)))
-
-    def _conditional_law(self, given: ArrayLike) -> tuple[Floats, Floats, float]:
-        points, k = self._given(given)
-        return *self.regress(stdtrit(self.df, points)), self.df + k
 
     def regress(self, x: Floats) -> tuple[Floats, Floats]:
         """Given k variables, the next is Student with `df` + k degrees of freedom."""

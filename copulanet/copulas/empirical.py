@@ -11,8 +11,8 @@ from scipy.special import betainc, betaincinv
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.base import Copula, inside, rank_sample
 from copulanet.copulas.bernstein import check_degree, check_size
-from copulanet.copulas.bernstein_kernels import assign_cells
 from copulanet.copulas.margins import bernstein_basis, mise_degree
+from copulanet.copulas.occupancy import assign_cells
 from copulanet.tables.columns import Data
 
 _BLOCK = 2**20  # Points times cells that are held at once.
@@ -67,22 +67,20 @@ class BernsteinCopula(Copula):
 
     def conditional_log_density(self, u: ArrayLike, given: ArrayLike) -> Floats:
         """The log of the derivative of `conditional_cdf`."""
-        return np.log(
-            (self._next_cell(given) * self._beta_densities(inside(u))).sum(axis=1) + _TINY
-        )
+        densities = self._next_cell(given) * self._beta_densities(inside(u))
+        return np.log(densities.sum(axis=1) + _TINY)
 
     def conditional_draw(self, p: ArrayLike, given: ArrayLike) -> Floats:
         """Pick a cell, and then by what is left of `p`, a point of its Beta law."""
         weights, p = self._next_cell(given), inside(p)
         reached = np.cumsum(weights, axis=1)
         k = (reached[:, :-1] < p[:, None]).sum(axis=1)
-        rest = (reached - p[:, None])[np.arange(len(k)), k] / (
-            weights[np.arange(len(k)), k] + _TINY
-        )
+        picked = np.arange(len(k)), k
+        rest = (reached[picked] - p) / (weights[picked] + _TINY)
         return betaincinv(k + 1, self.degree - k, np.clip(1 - rest, 0, 1))
 
     def _next_cell(self, given: ArrayLike) -> Floats:
-        weights = self._mix(self._given(given)[0], self._beta_densities) + _TINY
+        weights = self._mix(self._given(given), self._beta_densities) + _TINY
         return weights / weights.sum(axis=1, keepdims=True)
 
     def _mix(self, u: Floats, basis: Callable[[Floats], Floats]) -> Floats:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import log, sqrt
-from operator import mul
 
 import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
 
 from copulanet.arrays import Bools, Floats, Ints
+from copulanet.compiled import kernel
 from copulanet.tables.ranks import RankedTable
 
 
@@ -60,48 +60,56 @@ class Margin:
         return self.degree + len(self.atoms)
 
     @cached_property
-    def log_heights(self) -> list[float]:
-        """For the smooth part, then each atom, the log of what scales a basis to a density."""
-        smooth_mass = self.smooth / self.degree if self.degree else 1
-        return [log(len(self.slots) / mass) for mass in (smooth_mass, *self.atoms.tolist())]
-
-    @cached_property
     def mean_log_height(self) -> float:
-        counts = self.smooth, *self.atoms.tolist()
-        return sum(map(mul, counts, self.log_heights)) / len(self.slots)
-
-    def row_log_heights(self) -> Floats:
-        return np.take(self.log_heights, np.maximum(self.slots - self.smooth + 1, 0))
+        """The mean, over the rows, of the log of what scales their basis to a density."""
+        rows = len(self.slots)
+        smooth = self.smooth and self.smooth * log(rows * self.degree / self.smooth)
+        return (smooth + sum(count * log(rows / count) for count in self.atoms.tolist())) / rows
 
 
 def margin(
-    table: RankedTable, variable: int, degree: int, rows: Bools | slice = slice(None)
+    table: RankedTable,
+    variable: int,
+    degree: int,
+    rows: Bools | slice = slice(None),
+    ranks: Ints | None = None,
 ) -> Margin:
-    """The cells of a column at order `degree`, on `rows`, of which none is empty."""
-    ranks = table.spread_ranks(variable, rows)
-    if table.tie_free[variable]:
+    """The cells of a column at order `degree`, on `rows`, of which none is empty.
+
+    The `spread_ranks` of all its rows, if they are at hand, save a sort.
+    """
+    ranks = table.spread_ranks(variable, rows) if ranks is None else ranks[rows]
+    if table.tie_free[variable] and len(ranks) == table.rows:
         return Margin(ranks, len(ranks), min(degree, len(ranks)), ranks[:0])
-    levels = table.levels[variable, rows]
-    counts = np.bincount(levels)
-    is_atom = find_atoms(counts, degree, table.categorical[variable])
-    smooth = len(levels) - int(counts[is_atom].sum())
-    rows_in_lower_atoms = np.cumsum(counts * is_atom)
-    slots = np.where(
-        is_atom[levels],
-        (smooth + np.cumsum(is_atom) - 1)[levels],
-        ranks - rows_in_lower_atoms[levels],
-    )
-    order = smooth_degree(degree, smooth, len(levels))
-    return Margin(slots.astype(np.int32), smooth, order, counts[is_atom])
+    least = least_atom(len(ranks), degree, table.categorical[variable])
+    slots, smooth, atoms = _slots(table.levels[variable][rows], ranks, table.rows, least)
+    return Margin(slots, smooth, smooth_degree(degree, smooth, len(ranks)), atoms)
 
 
-def find_atoms(counts: Ints, degree: int, categorical: bool) -> Bools:
-    """Which levels, held by `counts` rows, get a cell of their own.
+@kernel
+def _slots(levels: Ints, ranks: Ints, size: int, least: float) -> tuple[Ints, int, Ints]:
+    """The `slots`, `smooth` and `atoms` of some rows, given their levels and ranks among `size`."""
+    counts, places = np.zeros(size, np.int64), np.zeros(size, np.int32)
+    for level in levels:
+        counts[level] += 1
+    is_atom, smooth = counts >= least, 0
+    for row, level in enumerate(levels):
+        places[ranks[row]] = not is_atom[level]
+    for rank in range(size):
+        places[rank], smooth = smooth, smooth + places[rank]
+    slots, numbers = np.empty(len(levels), np.int32), np.cumsum(is_atom)
+    for row, level in enumerate(levels):
+        slots[row] = smooth + numbers[level] - 1 if is_atom[level] else places[ranks[row]]
+    return slots, smooth, counts[is_atom]
+
+
+def least_atom(rows: int, degree: int, categorical: bool) -> float:
+    """How many of the rows a level must hold to get a cell of its own.
 
     A basis polynomial is about 1 / sqrt(K) wide. A tie of under a third of that is no wider than
     the smoothing already blurs, and a cell for it would only add to the estimate's bias.
     """
-    return counts >= (1 if categorical else max(2, counts.sum() / (3 * sqrt(degree))))
+    return 1.0 if categorical else max(2.0, rows / (3 * sqrt(degree)))
 
 
 def smooth_degree(degree: int, smooth: int, rows: int) -> int:

@@ -1,10 +1,11 @@
 """The fitted network, as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import networkx as nx
 import numpy as np
@@ -26,6 +27,8 @@ from copulanet.tables.screening import screen
 
 if TYPE_CHECKING:
     from distributed import Client
+
+T = TypeVar("T")
 
 
 class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
@@ -79,14 +82,18 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
     def fit(self, X: Data, y: None = None) -> Self:
         """Fit a data frame, or an array with a column for each variable."""
         fitting.check_copula(self.copula)
-        screened, structure = screen(X, self.random_state or 0), self.structure
-        threads, client = self.n_jobs, self.client
+        structure, threads, client = self.structure, self.n_jobs, self.client
+        seed = self.random_state or 0
         if structure is None:
-            structure = OrderSearch(n_jobs=threads, client=client, random_state=self.random_state)
+            structure = OrderSearch(n_jobs=threads, client=client, random_state=seed)
         if isinstance(structure, StructureLearner):
             threads, client = threads or structure.n_jobs, client or structure.client
-            structure = clone(structure).fit(screened.frame).result_
-        elif not isinstance(structure, nx.DiGraph):
+            learner = clone(structure).fit(X)
+            screened, structure = learner._screened, learner.result_
+            screened = replace(screened, table=replace(screened.table, seed=seed))
+        elif isinstance(structure, nx.DiGraph):
+            screened = screen(X, seed)
+        else:
             raise InputError("The structure is a learner, such as MIIC(), or a networkx.DiGraph.")
         network = fitting.fit(screened, structure, self.copula, threads=threads, client=client)
         return self._adopt(network)
@@ -107,15 +114,12 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
             self._network, *({} if each is None else dict(each) for each in (given, do))
         )
         rows = pd.concat(sampler.chunks(n_samples, np.random.default_rng(random_state)))
-        _warn(sampler.notes)
+        _warn(sampler.notes, 3)
         return rows
 
     def score_samples(self, X: Data) -> Floats:
         """The log density, in nats, of each row's filled cells."""
-        rows = Rows(self._network, as_frame(X))
-        log_density = rows.log_density()
-        _warn(rows.notes)
-        return log_density
+        return self._ask(X, Rows.log_density)
 
     def score(self, X: Data, y: None = None) -> float:
         """The mean of `score_samples`. Held-out rows are expected to pass the range, so quietly."""
@@ -129,17 +133,11 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
         The first column, named as the target, is its mean or likeliest category. Then come
         `q0.05` and the other quantiles, unless it has no order, and `P(level)` if it has levels.
         """
-        rows = Rows(self._network, as_frame(X))
-        predictions = rows.predict(target, np.atleast_1d(quantiles).tolist())
-        _warn(rows.notes)
-        return predictions
+        return self._ask(X, lambda rows: rows.predict(target, np.atleast_1d(quantiles).tolist()))
 
     def impute(self, X: Data) -> pd.DataFrame:
         """A copy, with each gap filled by its likeliest category or the value nearest its mean."""
-        rows = Rows(self._network, as_frame(X))
-        filled = rows.impute()
-        _warn(rows.notes)
-        return filled
+        return self._ask(X, Rows.impute)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a Zarr store, which `load` and the commands read."""
@@ -151,6 +149,11 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
     def _network(self) -> Network:
         check_is_fitted(self)
         return self.network_
+
+    def _ask(self, X: Data, question: Callable[[Rows], T]) -> T:
+        answer = question(rows := Rows(self._network, as_frame(X)))
+        _warn(rows.notes, 4)
+        return answer
 
     def _adopt(self, network: Network) -> Self:
         self.network_, self.dag_, self.notes_ = network, network.dag, list(network.notes)
@@ -171,6 +174,6 @@ def load(path: str | PathLike[str]) -> CopulaBayesianNetwork:
     return CopulaBayesianNetwork(network.dag)._adopt(network)
 
 
-def _warn(notes: Sequence[str]) -> None:
+def _warn(notes: Sequence[str], stacklevel: int) -> None:
     for note in notes:
-        warnings.warn(note, AnswerWarning, stacklevel=3)
+        warnings.warn(note, AnswerWarning, stacklevel=stacklevel)

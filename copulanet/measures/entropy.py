@@ -17,7 +17,7 @@ from copulanet.measures.null import Moments, bernstein_null, gaussian_null
 from copulanet.measures.requests import PAD, Answer, Quantity, unpadded
 from copulanet.tables.ranks import RankedTable
 
-_MARGIN_MEMORY = 32 * 2**20  # Bytes of margins that a process keeps for reuse.
+_MARGIN_MEMORY = 32 * 2**20  # Bytes of margins and ranks that a process keeps for reuse.
 
 
 class Entropy(Quantity, Protocol):
@@ -91,9 +91,12 @@ class BernsteinEntropy:
 
 
 def _margins(table: RankedTable) -> Callable[[int, int, tuple[int, ...]], Margin]:
-    @lru_cache(_MARGIN_MEMORY // (4 * table.rows))
+    memo = lru_cache(_MARGIN_MEMORY // (8 * table.rows))
+    ranks = memo(table.spread_ranks)
+
+    @memo
     def cells(variable: int, degree: int, gappy: tuple[int, ...]) -> Margin:
-        return margin(table, variable, degree, table.complete_rows(gappy))
+        return margin(table, variable, degree, table.complete_rows(gappy), ranks(variable))
 
     return cells
 

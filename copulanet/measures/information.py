@@ -73,9 +73,12 @@ class CorrectedInformation:
 
     def mutual(self, questions: Ints) -> Floats:
         """I'(x; y | given) for each question (x, y, *given): positive where they are dependent."""
-        return self.information.mutual(questions) - self.threshold(
-            questions, questions.shape[1] - 2
-        )
+        information = self.information.mutual(questions)
+        if self.alpha is not None or not len(questions):
+            return information - (self.alpha or 0)
+        table = self.information.table
+        null = self.information.entropy.null(table, questions, questions.shape[1] - 2)
+        return information - null.upper_quantile(FALSE_EDGE_RATE / comb(table.width, 2))
 
     def three_point(self, questions: Ints) -> Floats:
         """I'(x; y; z | given) for each question (x, y, *given, z).
@@ -89,10 +92,3 @@ class CorrectedInformation:
         given = questions.shape[1] - 3
         bias = null(table, questions, given).mean - null(table, questions, given + 1).mean
         return before - after - bias
-
-    def threshold(self, questions: Ints, given: int) -> Floats | float:
-        if self.alpha is not None or not len(questions):
-            return self.alpha or 0
-        table = self.information.table
-        null = self.information.entropy.null(table, questions, given)
-        return null.upper_quantile(FALSE_EDGE_RATE / comb(table.width, 2))

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import gammainccinv, ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.copulas.margins import bernstein_basis, cell_shares, find_atoms, smooth_degree
+from copulanet.copulas.margins import bernstein_basis, cell_shares, least_atom, smooth_degree
 from copulanet.tables.ranks import RankedTable
 
 # A column's traces hardly change once each cell holds this many ranks.
@@ -60,7 +60,7 @@ def bernstein_null(table: RankedTable, questions: Ints, degrees: Ints, rows: Int
 
 def _column_traces(table: RankedTable, degree: int, variable: int) -> Floats:
     counts = table.counts(variable)
-    is_atom = find_atoms(counts, degree, table.categorical[variable])
+    is_atom = counts >= least_atom(counts.sum(), degree, table.categorical[variable])
     smooth = int(counts[~is_atom].sum())
     order = smooth_degree(degree, smooth, int(counts.sum()))
     return is_atom.sum() + _smooth_traces(min(smooth, _ENOUGH_RANKS_PER_CELL * order), order)

@@ -10,6 +10,7 @@ import pandas as pd
 from copulanet.arrays import Floats
 from copulanet.errors import InputError, quoted
 from copulanet.model.marginals import Levels, Marginal, fit_marginal
+from copulanet.model.scores import Cells
 
 UNSEEN = -1.0  # The number of a label that the column did not have.
 _MOST_PAIRS = 4096
@@ -43,6 +44,17 @@ class Column:
         found = [known.get(label, known.get(_spelling(label), UNSEEN)) for label in distinct]
         return np.append(found, np.nan)[codes]
 
+    def encode(self, numbers: Floats) -> tuple[Cells, Floats]:
+        """As the marginal does, with gaps. A new category is a rare one that says nothing else."""
+        known = ~np.isnan(numbers) & ((numbers != UNSEEN) | (not self.labels))
+        if known.all():
+            return self.marginal.encode(numbers)
+        low, high, log_slopes = np.outer([np.nan, np.nan, 0], np.ones(len(numbers)))
+        (low[known], high[known]), log_slopes[known] = self.marginal.encode(numbers[known])
+        if self.labels and isinstance(self.marginal, Levels):
+            log_slopes[numbers == UNSEEN] = -np.log(self.marginal.rows + 1)
+        return Cells(low, high), log_slopes
+
     def values(self, numbers: Floats) -> Any:
         """The inverse of `numbers`, for numbers with no gaps."""
         if self.labels:
@@ -60,11 +72,8 @@ class Column:
             return cells.fillna(pd.to_timedelta(seconds, unit="s").astype(cells.dtype))
         values = np.asarray(self.values(self.marginal.nearest(numbers[gaps]))).tolist()
         own = list(cells.cat.categories if cells.dtype == "category" else cells.dropna().unique())
-        spelled = (
-            {_spelling(value): value for value in own}
-            if self.labels or cells.dtype.kind == "O"
-            else {}
-        )
+        is_text = self.labels or cells.dtype.kind == "O"
+        spelled = {_spelling(value): value for value in own} if is_text else {}
         filled = cells.to_numpy(object, copy=True)
         filled[gaps] = np.fromiter((spelled.get(_spelling(x), x) for x in values), object)
         result = pd.Series(filled, cells.index, name=cells.name)
@@ -143,6 +152,8 @@ def _numeric_kind(cells: pd.Series) -> str:
 def _as_numbers(name: Hashable, cells: pd.Series) -> Floats:
     if cells.dtype.kind == "m":
         return cells.dt.total_seconds().to_numpy(float)
+    if cells.dtype.kind in "fiub" and not np.isinf(numbers := cells.to_numpy(float)).any():
+        return numbers.copy()  # What follows takes ten times as long.
     plain = cells.astype(object) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
     numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float, na_value=np.nan)
     if (faulty := ~np.isfinite(numbers) & cells.notna().to_numpy()).any():

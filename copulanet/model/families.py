@@ -9,12 +9,14 @@ import numpy as np
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
+from copulanet.copulas.correlation import kendall_correlation
 from copulanet.copulas.elliptical import GaussianCopula, StudentCopula
 from copulanet.copulas.empirical import BernsteinCopula
 from copulanet.model.laws import Bernstein, Elliptical, Independent, Law
 from copulanet.model.marginals import Levels
 from copulanet.model.neural import Neural
 from copulanet.model.scores import Cells
+from copulanet.tables.ranks import GAP, dense_levels
 
 COPULAS = "auto", "neural", "gaussian", "student", "bernstein"
 FOLDS = 4
@@ -53,13 +55,12 @@ def fit_family(sample: FamilySample, copula: str) -> Law:
     if not sample.is_enough:
         return Independent()
     if copula in ("auto", "neural") or sample.has_categories:
-        simple = _elliptical_laws(sample) if copula == "auto" else ()
-        return _likeliest(sample, [*simple, _neural_law(sample)])()
+        simple = _elliptical_laws(sample) if copula == "auto" and not sample.has_categories else ()
+        return _likeliest(sample, [*simple, _neural_law(sample)])
     if copula == "bernstein":
         return Bernstein(BernsteinCopula.fit(_scores(sample)))
-    return Elliptical(
-        (GaussianCopula if copula == "gaussian" else StudentCopula).fit(_scores(sample))
-    )
+    kind = GaussianCopula if copula == "gaussian" else StudentCopula
+    return Elliptical(kind.fit(_scores(sample)))
 
 
 class _Candidate(NamedTuple):
@@ -69,30 +70,27 @@ class _Candidate(NamedTuple):
     finish: Callable[[], Law]
 
 
-def _likeliest(sample: FamilySample, candidates: list[_Candidate]) -> Callable[[], Law]:
+def _likeliest(sample: FamilySample, candidates: list[_Candidate]) -> Law:
     """Candidates go from simple to rich."""
     folds = [sample.folds == fold for fold in np.unique(sample.folds)]
     held_out = [(sample.parents[rows], sample.cells.at(rows)) for rows in folds]
     masses = [
-        np.concatenate(
-            [law.log_mass(*rows) for law, rows in zip(each.folds, held_out, strict=True)]
-        )
-        for each in candidates
+        np.concatenate([law.log_mass(*rows) for law, rows in zip(laws, held_out, strict=True)])
+        for laws, _ in candidates
     ]
     best = 0
     for other in range(1, len(candidates)):
         gains = masses[other] - masses[best]
         if gains.sum() > _CLEAR * gains.std() * np.sqrt(len(gains)):
             best = other
-    return candidates[best].finish
+    return candidates[best].finish()
 
 
 def _elliptical_laws(sample: FamilySample) -> Iterator[_Candidate]:
-    if sample.has_categories:
-        return
-    scores, folds = _scores(sample), np.unique(sample.folds)
+    levels = np.array([dense_levels(scores) for scores in _scores(sample).T])
     whole, *parts = (
-        GaussianCopula.fit(scores[sample.folds != fold]).correlation for fold in (-1, *folds)
+        kendall_correlation(np.where(sample.folds == fold, GAP, levels))
+        for fold in (-1, *np.unique(sample.folds))
     )
     for df in None, *_DEGREES_OF_FREEDOM:
         yield _Candidate([_elliptical(part, df) for part in parts], partial(_elliptical, whole, df))

@@ -86,12 +86,8 @@ def _logistic(outputs: Floats, k: int, low: Floats, width: Floats, joint: Floats
 
     With s the sigmoid, s(b) - s(a) = s(b) s(-a) (1 - exp(a - b)), of which no factor cancels.
     """
-    means, scales, mean, scale = (
-        outputs[MEANS + k],
-        outputs[SCALES + k],
-        outputs[MEAN],
-        outputs[SCALE],
-    )
+    means, scales = outputs[MEANS + k], outputs[SCALES + k]
+    mean, scale = outputs[MEAN], outputs[SCALE]
     for i in range(len(joint)):
         free = scales[i] + scale[i]
         log_scale = min(max(free, _SHARPEST), _WIDEST)

@@ -7,9 +7,10 @@ from math import log
 import numpy as np
 
 from copulanet.arrays import Bools, Floats, Ints
-from copulanet.model.piecewise import interpolate
+from copulanet.model.piecewise import interpolate, locate, with_tails
 from copulanet.model.scores import FARTHEST, Cells, to_scores
 from copulanet.model.smoothing import smooth_masses
+from copulanet.tables.ranks import level_ranks
 
 _MOST_LEVELS = 200  # Of a column of numbers that takes no others.
 _FEW_LEVELS = 40
@@ -50,7 +51,8 @@ class Levels:
 
         A number that was never seen counts as a rare relative of the nearest that was.
         """
-        return self.cells.at(self._nearest_level(x)), -log(self.rows + 1) * ~self.covers(x)
+        levels = self._nearest_level(x)
+        return self.cells.at(levels), -log(self.rows + 1) * (self.values[levels] != x)
 
     def decode(self, z: Floats) -> Floats:
         return self.values[self.level(z)]
@@ -68,7 +70,7 @@ class Levels:
         return self.bounds[ends[0]], self.bounds[ends[1]]
 
     def level(self, z: Floats) -> Ints:
-        return np.searchsorted(self.bounds[1:-1], z, "right")
+        return locate(z.ravel(), self.bounds, False).astype(np.intp).reshape(z.shape)
 
     def _nearest_level(self, x: Floats) -> Ints:
         return np.searchsorted(self.values[1:] / 2 + self.values[:-1] / 2, x)
@@ -93,8 +95,9 @@ class Scale:
         return 0.0 if self.decimals is None else 10.0**-self.decimals
 
     @cached_property
-    def _is_continuous(self) -> bool:
-        return self.decimals is None and bool(np.diff(self.knots).all())
+    def _is_fine(self) -> bool:
+        widest = self._step * np.exp(self._log_slopes.max())
+        return bool(np.diff(self.knots).all() and widest < _FINE)
 
     def covers(self, x: Floats) -> Bools:
         return (self.span[0] <= x) & (x <= self.span[1])
@@ -102,7 +105,7 @@ class Scale:
     def encode(self, x: Floats) -> tuple[Cells, Floats]:
         """The cells of numbers, and what to add to a cell's log mass to get the number's."""
         centre, log_slope = self._score(x)
-        if self._is_continuous:
+        if self._is_fine and not self._step:
             return Cells(centre, centre), log_slope
         at = np.flatnonzero((log_slope >= self._steep) | ~self.covers(x))
         low = self._score(x[at] - self._step / 2, left=True)[0]
@@ -121,7 +124,7 @@ class Scale:
 
     def settle(self, z: Floats) -> Floats:
         """The centre of the cell in which each score falls."""
-        if np.diff(self.knots).all() and self._step * np.exp(self._log_slopes.max()) < _FINE:
+        if self._is_fine:
             return z
         values, places = np.unique(self.decode(z), return_inverse=True)
         return self.encode(values)[0].centres()[places]
@@ -136,21 +139,12 @@ class Scale:
             steps = np.round(ends / self._step, 6)
             ends = np.array([np.ceil(steps[0]) - 0.5, np.floor(steps[1]) + 0.5]) * self._step
         first, last = self._score(ends, left=True)[0][0], self._score(ends)[0][1]
-        return -FARTHEST if low <= self.span[0] else first, FARTHEST if high >= self.span[
-            1
-        ] else last
+        first = -FARTHEST if low <= self.span[0] else first
+        return first, FARTHEST if high >= self.span[1] else last
 
     def _score(self, x: Floats, left: bool = False) -> tuple[Floats, Floats]:
         """The score of each number, from one side of a point mass, and the log of its slope."""
-        z, pieces = interpolate(x, self.knots, self.scores, left)
-        inside, log_slope = np.clip(x, self.knots[0], self.knots[-1]), self._log_slopes.take(pieces)
-        if len(out := np.flatnonzero(x != inside)):
-            width = self._tail_widths[(x[out] > inside[out]).astype(int)]
-            log_distance = np.logaddexp(0, np.log(np.abs(x[out] - inside[out])) - np.log(width))
-            farther = z[out] + np.sign(x[out] - inside[out]) * log_distance
-            z[out] = np.clip(farther, -FARTHEST, FARTHEST)
-            log_slope[out] = -np.log(width) - log_distance
-        return z, log_slope
+        return with_tails(x, self.knots, self.scores, self._log_slopes, self._tail_widths, left)
 
     @cached_property
     def _log_slopes(self) -> Floats:
@@ -206,10 +200,9 @@ def _are_levels(values: Floats, counts: Ints, step: float) -> bool:
 def _decimals(values: Floats) -> int | None:
     """To how many decimals distinct values are rounded, if they are whole or it is coarse."""
     spread = np.subtract(*np.quantile(values, [0.75, 0.25]))
+    largest = np.abs(values).max()
     for decimals in range(16):
-        if np.abs(values).max() * 10**decimals > 2**50 or (
-            decimals and spread * 10**decimals > _MOST_STEPS
-        ):
+        if largest * 10**decimals > 2**50 or (decimals and spread * 10**decimals > _MOST_STEPS):
             break
         if np.array_equal(np.round(values, decimals), values):
             return decimals
@@ -218,7 +211,7 @@ def _decimals(values: Floats) -> int | None:
 
 def _knots(values: Floats, counts: Ints, own: Bools, step: float) -> Floats:
     """Knots at even steps of the normal score, around point masses, and around wide gaps."""
-    reached = to_scores((np.cumsum(counts) - counts / 2) / counts.sum())
+    reached = to_scores(level_ranks(counts))
     evenly = np.searchsorted(reached, np.linspace(reached[0], reached[-1], _KNOTS))
     gaps = np.argsort(-np.diff(values), kind="stable")[:_GAPS]
     ends = values[np.concatenate([evenly, gaps, np.flatnonzero(own)])]

@@ -1,7 +1,7 @@
 """A copula Bayesian network (Elidan 2010; thesis, definition 7.1.1)."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -17,8 +17,8 @@ from copulanet.model.laws import Independent, Law
 @dataclass(frozen=True, eq=False)
 class Variable:
     column: Column
-    parents: tuple[int, ...]
-    law: Law
+    parents: tuple[int, ...] = ()
+    law: Law = field(default_factory=Independent)
 
     def draw(self, scores: Floats, u: Floats) -> Floats:
         """A score for each column of `scores`, which has a row for each variable."""
@@ -57,38 +57,36 @@ class Network:
         modelled = [each.column for each in (*self.variables, *self.twins)]  # type: ignore[attr-defined]
         return {column.name: column for column in (*modelled, *self.extras)}
 
-    @property
-    def modelled(self) -> list[Hashable]:
-        """The names of the variables and their twins."""
-        return list(self._places)
-
     def find(self, name: Hashable) -> tuple[int, Twin | None]:
         """The variable that decides a column, and the twin if the column is one."""
-        if name in self._places:
-            return self._places[name]
+        if name in self.places:
+            return self.places[name]
         if name in self.names:
             raise InputError(f'Column "{name}" was set aside, so the model knows nothing of it.')
         raise unknown_name("column", name, self.names)
 
     @cached_property
-    def _places(self) -> dict[Hashable, tuple[int, Twin | None]]:
+    def places(self) -> dict[Hashable, tuple[int, Twin | None]]:
+        """What `find` gives, for the name of each variable and each twin."""
         own = {variable.column.name: (j, None) for j, variable in enumerate(self.variables)}
         return {**own, **{twin.column.name: (twin.variable, twin) for twin in self.twins}}
+
+    def with_laws(self, laws: Iterable[tuple[int, Law]]) -> Self:
+        after = list(self.variables)
+        for j, law in laws:
+            after[j] = replace(after[j], law=law)
+        return replace(self, variables=tuple(after))
 
     def cut_off(self, variables: Iterable[int]) -> Self:
         """Without the arcs into these variables, as when they are set from outside."""
         after = list(self.variables)
         for j in variables:
-            after[j] = replace(after[j], parents=(), law=Independent())
+            after[j] = Variable(after[j].column)
         return replace(self, variables=tuple(after))
 
     def complete(self, scores: Floats, rng: np.random.Generator) -> Floats:
         """Draw, in place, each variable whose row of `scores` is NaN."""
         for row, variable in zip(scores, self.variables, strict=True):
-            if not np.isnan(row[0]):
-                continue
-            if isinstance(variable.law, Independent):  # Four times as fast as normal quantiles.
-                row[:] = variable.column.marginal.settle(rng.standard_normal(len(row)))
-            else:
+            if np.isnan(row[0]):
                 row[:] = variable.draw(scores, rng.random(len(row)))
         return scores

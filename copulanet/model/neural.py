@@ -7,12 +7,14 @@ and is about as accurate as all of them at the cost of one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import log
 from typing import Self
 
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
+from copulanet.compiled import ordered_kernel
 from copulanet.model import heads
 from copulanet.model.marginals import Levels
 from copulanet.model.perceptron import Shape, draw, layers, train, weigh
@@ -48,7 +50,7 @@ class Neural:
         drawn = draw(self.weights, self.shape, self._inputs(parents), u)
         return self.levels.centres[drawn.astype(int)] if self.levels else drawn
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
         inputs = sum(len(centres) or 1 for centres in self.categories)
         outputs = len(self.levels.values) if self.levels else heads.OUTPUTS
@@ -102,18 +104,24 @@ class Neural:
         return weights
 
     def _inputs(self, parents: Floats) -> Floats:
-        parts = [
-            centres[:, None] == z if len(centres) else z
-            for z, centres in zip(parents.T, self.categories, strict=True)
-        ]
-        return np.vstack(parts, dtype=np.float32).clip(-self.reach, self.reach)
+        inputs = parents.T
+        if any(map(len, self.categories)):
+            each = zip(inputs, self.categories, strict=True)
+            inputs = np.vstack([levels[:, None] == z if len(levels) else z for z, levels in each])
+        inputs = inputs.astype(np.float32, order="C")
+        return inputs.clip(-self.reach, self.reach, out=inputs)
 
     def _targets(self, cells: Cells) -> Floats:
         if self.levels:
             return np.array([self.levels.level(cells.low)] * 2, np.float32)
-        if not (wide := cells.low < cells.high).any():
-            return np.array([cells.low, wide], np.float32)
-        low, high = (
-            np.where(wide & (np.abs(z) >= FARTHEST), z * _NO_END / FARTHEST, z) for z in cells
-        )
-        return np.array([low, high - low], np.float32)
+        return _ends_and_widths(*cells)
+
+
+@ordered_kernel
+def _ends_and_widths(low: Floats, high: Floats) -> Floats:
+    targets = np.empty((2, len(low)), np.float32)
+    for i in range(len(low)):
+        a = -_NO_END if low[i] <= -FARTHEST < high[i] else low[i]
+        b = _NO_END if low[i] < FARTHEST <= high[i] else high[i]
+        targets[0, i], targets[1, i] = a, b - a
+    return targets

@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtr
 
 from copulanet.arrays import Bools, Floats, Ints
+from copulanet.model.laws import Law
 from copulanet.model.marginals import Levels
 from copulanet.model.network import Network
 from copulanet.model.scores import Cells, normal_log_mass, to_scores
@@ -28,31 +29,28 @@ _WIDE = 0.2  # The share of a variable's rows past which an interval is met by r
 
 @dataclass(frozen=True, eq=False)
 class Particles:
-    """A row of `log_weights` for each of `groups`, and of `scores` for each of their hidden cells.
+    """A row of `weights` for each of `groups`, and of `scores` for each of their hidden cells.
 
     The cell is that of `variables[i]` in table row `rows[i]`, and its group is row `owners[i]`.
+    Weights sum to 1, and `log_means` has the logarithm of what their mean was before.
     """
 
     groups: Ints
-    log_weights: Floats
+    weights: Floats
+    log_means: Floats
     variables: Ints
     rows: Ints
     owners: Ints
     scores: Floats
 
-    @cached_property
-    def weights(self) -> Floats:
-        weights = np.exp(self.log_weights - self.log_weights.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
-
     def effective(self) -> Floats:
         """How many particles of equal weight would be worth as much (Kish 1965)."""
-        return 1 / (self.weights**2).sum(axis=1)
+        return 1 / np.einsum("ij,ij->i", self.weights, self.weights)
 
-    def of(self, kept: Bools) -> "Particles":
-        cells, renumbered = kept[self.owners], np.cumsum(kept) - 1
-        places = self.variables[cells], self.rows[cells], renumbered[self.owners[cells]]
-        return Particles(self.groups[kept], self.log_weights[kept], *places, self.scores[cells])
+    def rough_rows(self) -> Ints:
+        """The table's rows in which even the most particles are not enough."""
+        is_last = self.weights.shape[1] == _SIZES[-1]
+        return self.rows[(self.effective() < ENOUGH)[self.owners]] if is_last else self.rows[:0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,43 +110,43 @@ class Evidence:
             total[rows] += variable.law.log_mass(parents, self.cells.at((j, rows)))
         return total
 
-    def posterior(self) -> Iterator[tuple[Particles, Bools]]:
-        """Every group once, with whether its particles are enough. No row affects another's."""
+    def posterior(self) -> Iterator[Particles]:
+        """A group comes again until its particles are enough. No row affects another's."""
         if not self.hidden.any():
             return
         variables, groups = np.nonzero(self.hidden)[0], self.groups[self.hidden]
         sizes, left = np.bincount(groups), np.unique(groups)
         for j, variable in enumerate(self.network.variables):
             if isinstance(levels := variable.column.marginal, Levels):
-                alone = groups[(variables == j) & (sizes[groups] == 1)]
+                alone = np.sort(groups[(variables == j) & (sizes[groups] == 1)])
                 for batch in _batches(alone, sizes * len(levels.values)):
-                    yield self.weigh(batch, len(levels.values), None), np.ones(len(batch), bool)
+                    yield self.weigh(batch, len(levels.values), None)
                 left = np.setdiff1d(left, alone)
         for size in [size for size in _SIZES if size >= min(self.least, _SIZES[-1])]:
             again = [left[:0]]
             for batch in _batches(left, sizes * size):
-                particles = self.weigh(batch, size, np.random.SeedSequence(size))
-                enough = particles.effective() >= ENOUGH
-                done = enough | (size == _SIZES[-1])
-                yield particles.of(done), enough[done]
-                again.append(batch[~done])
+                yield (particles := self.weigh(batch, size, np.random.SeedSequence(size)))
+                again.append(batch[particles.effective() < ENOUGH])
             left = np.concatenate(again)
 
     def weigh(self, groups: Ints, size: int, seed: np.random.SeedSequence | None) -> Particles:
-        """Draw `size` particles for each group. Without a seed, they are one cell's levels."""
+        """Draw `size` particles for each of sorted groups: without a seed, one cell's levels."""
         members = np.isin(self.groups, groups)
         variables, rows = np.nonzero(members & self.hidden)
-        slots, sorter = np.full(members.shape, -1), np.argsort(groups)
+        slots = np.full(members.shape, -1)
         slots[variables, rows] = np.arange(len(rows))
         scores, log_weights = np.empty((len(rows), size)), np.zeros((len(groups), size))
 
-        def owners(cells: object) -> Ints:
-            return sorter[np.searchsorted(groups, self.groups[cells], sorter=sorter)]  # type: ignore[call-overload]
+        def owners(cells: tuple[int | Ints, Ints]) -> Ints:
+            return np.searchsorted(groups, self.groups[cells])
 
         def parents_of(j: int, at: Ints) -> Floats:
-            index = np.ix_(np.array(self.network.variables[j].parents, int), at)
-            parents = np.repeat(self.centres[index][:, :, None], size, axis=2)
-            parents[slots[index] >= 0] = scores[slots[index][slots[index] >= 0]]
+            listed = self.network.variables[j].parents
+            parents = np.empty((len(listed), len(at), size))
+            for own, parent in zip(parents, listed, strict=True):
+                is_known = slots[parent, at] < 0
+                scores.take(slots[parent, at], axis=0, out=own, mode="clip")
+                own[is_known] = self.centres[parent, at[is_known], None]
             return parents.reshape(len(parents), len(at) * size).T
 
         for j in np.flatnonzero(members.any(axis=1)).tolist():
@@ -157,35 +155,26 @@ class Evidence:
                 scores[slots[j, at]] = drawn.reshape(-1, size)
                 log_weights[owners((j, at))] += log_ratios.reshape(-1, size)
             if len(at := np.flatnonzero(members[j] & (slots[j] < 0))):
-                cells = self.cells.at((j, np.repeat(at, size)))
+                cells = Cells(*(ends[j, at].repeat(size) for ends in self.cells))
                 log_masses = self.network.variables[j].law.log_mass(parents_of(j, at), cells)
                 log_weights[owners((j, at))] += log_masses.reshape(-1, size)
-        return Particles(groups, log_weights, variables, rows, owners((variables, rows)), scores)
+        places = variables, rows, owners((variables, rows))
+        return Particles(groups, *_normalised(log_weights), *places, scores)
 
     def _propose(
         self, j: int, parents: Floats, size: int, seed: np.random.SeedSequence | None
     ) -> tuple[Floats, Floats]:
         """Scores for a hidden variable, and the log of their mass over that of the proposal."""
         law, marginal = self.network.variables[j].law, self.network.variables[j].column.marginal
-        places = np.arange(len(parents)) % size
+        levels = marginal if isinstance(marginal, Levels) else None
         if seed is None:
-            assert isinstance(marginal, Levels)
-            log_masses = law.log_mass(parents, marginal.cells.at(places))
-            return marginal.centres[places], log_masses + np.log(size)
+            assert levels
+            return _in_levels(law, levels, parents, np.arange(size))
         rng = np.random.default_rng([*seed.generate_state(2), j])
-        u = ((rng.permutation(size) + (rng.random(size) if size > _SIZES[-1] else 0.5)) / size)[
-            places
-        ]
-        if (
-            j == self.target
-            and isinstance(marginal, Levels)
-            and len(marginal.values) <= _FEW_LEVELS
-        ):
-            levels = (u * len(marginal.values)).astype(int)
-            log_shares = np.log(np.bincount(levels[:size]) / size)[levels]
-            return marginal.centres[levels], law.log_mass(
-                parents, marginal.cells.at(levels)
-            ) - log_shares
+        u = (rng.permutation(size) + (rng.random(size) if size > _SIZES[-1] else 0.5)) / size
+        if j == self.target and levels and len(levels.values) <= _FEW_LEVELS:
+            return _in_levels(law, levels, parents, (u * len(levels.values)).astype(int))
+        u = np.tile(u, len(parents) // size)
         if j not in self.intervals:
             return marginal.settle(law.draw(parents, u)), np.zeros(len(u))
         low, high = self.intervals[j]
@@ -193,11 +182,27 @@ class Evidence:
             z = law.draw(parents, u)
             return marginal.settle(z), np.where((low <= z) & (z <= high), 0, -1e30)
         z = to_scores(ndtr(low) + u * share)
-        cells = (
-            marginal.cells.at(marginal.level(z)) if isinstance(marginal, Levels) else Cells(z, z)
-        )
+        cells = levels.cells.at(levels.level(z)) if levels else Cells(z, z)
         log_ratios = law.log_mass(parents, cells) - normal_log_mass(cells) + np.log(share)
         return marginal.settle(z), log_ratios
+
+
+def _in_levels(law: Law, marginal: Levels, parents: Floats, levels: Ints) -> tuple[Floats, Floats]:
+    """The proposal that puts each cell's particles in these levels."""
+    log_shares = np.log(np.bincount(levels)[levels] / len(levels))
+    every = np.tile(levels, len(parents) // len(levels))
+    log_masses = law.log_mass(parents, marginal.cells.at(every))
+    return marginal.centres[every], log_masses.reshape(-1, len(levels)) - log_shares
+
+
+def _normalised(log_weights: Floats) -> tuple[Floats, Floats]:
+    """The `weights` and `log_means` of `Particles`, in place."""
+    peaks = log_weights.max(axis=1)
+    log_weights -= peaks[:, None]
+    weights = np.exp(log_weights, out=log_weights)
+    totals = weights.sum(axis=1)
+    weights *= 1 / totals[:, None]
+    return weights, peaks + np.log(totals / weights.shape[1])
 
 
 def _batches(groups: Ints, costs: Ints) -> list[Ints]:

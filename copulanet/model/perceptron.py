@@ -12,8 +12,10 @@ from numpy.random import Generator
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import lean_ordered_subroutine, ordered_kernel, ordered_subroutine
-from copulanet.lanes import WIDTH, load, repeat, store
+from copulanet.lanes import WIDTH, add_up, load, repeat, store
 from copulanet.model.heads import draws, log_masses
+
+Layers = tuple[Floats, Floats, Floats]
 
 _BATCH = WIDTH
 _SPAN = 15 * WIDTH  # Rows whose outputs stay in the processor's cache.
@@ -39,7 +41,7 @@ class Shape(NamedTuple):
 
 
 @ordered_subroutine
-def layers(weights: Floats, shape: Shape) -> tuple[Floats, Floats, Floats]:
+def layers(weights: Floats, shape: Shape) -> Layers:
     """Views of the flat weights, as a matrix for each layer."""
     hidden, seen = shape.hidden, shape.inputs + 1
     second = hidden * seen
@@ -67,7 +69,8 @@ def draw(weights: Floats, shape: Shape, inputs: Floats, u: Floats) -> Floats:
     """A level or a score for each row: see `draws`."""
     drawn = np.empty(len(u))
     for start in range(0, len(u), _SPAN):
-        outputs = evaluate(weights, shape, inputs, np.arange(start, min(start + _SPAN, len(u))))
+        rows = np.arange(start, min(start + _SPAN, len(u)))
+        outputs = evaluate(weights, shape, inputs, rows)
         _copy(draws(outputs, u[start : start + _SPAN], shape.listed), drawn[start:])
     return drawn
 
@@ -103,6 +106,7 @@ def train(
     best, average, best_value = weights.copy(), weights.copy(), -np.inf
     gradient, mean, square = weights * f32(0), weights * f32(0), weights * f32(0)
     values, slopes, outputs = _workspace(shape)
+    matrices, gradients = layers(weights, shape), layers(gradient, shape)
     batch, rate, stalled, slowed = np.empty(_BATCH, np.int64), _RATE, 0, 0
     look = 40 + min(len(rows) // _BATCH, 200)
     for step in range(steps):
@@ -121,9 +125,9 @@ def train(
                     break
         for i in range(_BATCH):
             batch[i] = rows[int(rng.random() * len(rows))]
-        _forward(layers(weights, shape), inputs, batch, values, slopes, outputs)
+        _forward(matrices, inputs, batch, values, slopes, outputs)
         log_masses(outputs, targets, batch, shape.listed)
-        _backward(weights, shape, values, slopes, outputs, gradient)
+        _backward(matrices, values, slopes, outputs, gradients)
         pace = f32(rate * min((step + 1) / 20, 1) * np.sqrt(1 - 0.99 ** (step + 1)))
         kept = f32(1 - rate * _DECAY / len(rows))
         for k in range(len(weights)):
@@ -144,12 +148,7 @@ def _workspace(shape: Shape) -> tuple[Floats, Floats, Floats]:
 
 @lean_ordered_subroutine
 def _forward(
-    matrices: tuple[Floats, Floats, Floats],
-    inputs: Floats,
-    rows: Ints,
-    values: Floats,
-    slopes: Floats,
-    outputs: Floats,
+    matrices: Layers, inputs: Floats, rows: Ints, values: Floats, slopes: Floats, outputs: Floats
 ) -> None:
     first, second, third = matrices
     a, b = len(first), len(first) + len(inputs) + 1
@@ -166,11 +165,14 @@ def _forward(
 @lean_ordered_subroutine
 def _multiply(matrix: Floats, values: Floats, products: Floats) -> None:
     """As `np.dot`, which takes three times as long on matrices this small."""
-    for j in range(len(matrix)):
-        total = repeat(0)
+    for j in range(0, len(matrix), 2):  # Two rows share each load, and keep the adders busy.
+        other, total, second = min(j + 1, len(matrix) - 1), repeat(0), repeat(0)
         for k in range(matrix.shape[1]):
-            total = total + repeat(matrix[j, k]) * load(values, k)
+            value = load(values, k)
+            total = total + repeat(matrix[j, k]) * value
+            second = second + repeat(matrix[other, k]) * value
         store(products, j, total)
+        store(products, other, second)
 
 
 @lean_ordered_subroutine
@@ -190,24 +192,33 @@ def _copy(source: Floats, target: Floats) -> None:
         target[i] = source[i]
 
 
-@ordered_subroutine
+@lean_ordered_subroutine
 def _backward(
-    weights: Floats, shape: Shape, values: Floats, slopes: Floats, pulls: Floats, gradient: Floats
+    matrices: Layers, values: Floats, slopes: Floats, pulls: Floats, gradients: Layers
 ) -> None:
-    """The gradient in the weights, from `pulls`, the gradient in the outputs."""
-    _, second, third = layers(weights, shape)
-    of_first, of_second, of_third = layers(gradient, shape)
-    a, b = shape.hidden, shape.hidden + shape.inputs + 1
-    np.dot(pulls, values[:b].T, of_third)
-    pulls = _scale(np.dot(third.T, pulls)[:a], slopes[:a])
-    np.dot(pulls, values[a:].T, of_second)
-    pulls = _scale(np.dot(second.T, pulls)[b - a :], slopes[b:])
-    np.dot(pulls, values[a:b].T, of_first)
+    """The gradient in the weights, from `pulls`, that in the outputs. It uses up `slopes`."""
+    _, second, third = matrices
+    a, b = len(second), third.shape[1]
+    _correlate(pulls, values, gradients[2])
+    _pull_back(third, 0, pulls, slopes[:a])
+    _correlate(slopes, values[a:], gradients[1])
+    _pull_back(second, b - a, slopes, slopes[b:])
+    _correlate(slopes[b:], values[a:], gradients[0])
 
 
-@ordered_subroutine
-def _scale(pulls: Floats, slopes: Floats) -> Floats:
-    for k in range(len(pulls)):
-        for i in range(pulls.shape[1]):
-            pulls[k, i] *= slopes[k, i]
-    return pulls
+@lean_ordered_subroutine
+def _correlate(pulls: Floats, values: Floats, gradient: Floats) -> None:
+    for j in range(len(gradient)):
+        pull = load(pulls, j)
+        for k in range(gradient.shape[1]):
+            gradient[j, k] = add_up(pull * load(values, k))
+
+
+@lean_ordered_subroutine
+def _pull_back(matrix: Floats, first: int, pulls: Floats, slopes: Floats) -> None:
+    """Turn into pulls the slopes of the units that `matrix` sees from its column `first`."""
+    for k in range(len(slopes)):
+        total = repeat(0)
+        for j in range(len(matrix)):
+            total = total + repeat(matrix[j, first + k]) * load(pulls, j)
+        store(slopes, k, total * load(slopes, k))

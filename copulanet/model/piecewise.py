@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from copulanet.arrays import Floats
 from copulanet.compiled import ordered_kernel
+from copulanet.model.scores import FARTHEST
 
 Pieces = NDArray[np.uint32]
 
@@ -21,19 +22,45 @@ def interpolate(
     >>> interpolate(np.array([1.0, 1.5]), np.array([0.0, 1, 1, 2]), np.array([0.0, 1, 5, 6]), True)
     (array([1. , 5.5]), array([0, 2], dtype=uint32))
     """
-    pieces = _bisect(flat := np.ravel(x), knots, left)
+    pieces = locate(flat := x.ravel(), knots, left)
     return _blend(flat, pieces, knots, values, left).reshape(x.shape), pieces.reshape(x.shape)
 
 
+@ordered_kernel
 def interpolate_evenly(x: Floats, knots: Floats, values: Floats) -> tuple[Floats, Pieces]:
-    """The same for knots that are evenly spaced, which need no search."""
-    places = (np.ravel(x) - knots[0]) * (1 / (knots[1] - knots[0]))
-    pieces = places.clip(0, len(knots) - 2, out=places).astype(np.uint32)
-    return _blend(x.ravel(), pieces, knots, values, False).reshape(x.shape), pieces.reshape(x.shape)
+    """The same for a row of numbers, and knots that are evenly spaced, which need no search."""
+    y, pieces = np.empty(len(x)), np.empty(len(x), np.uint32)
+    first, density, last = knots[0], (len(knots) - 1) / (knots[-1] - knots[0]), len(knots) - 1.0
+    for i in range(len(x)):
+        place = np.fmin(np.fmax((x[i] - first) * density, 0.0), last)
+        pieces[i] = piece = np.uint32(min(place, last - 1))
+        y[i] = values[piece] + (place - piece) * (values[piece + np.uint32(1)] - values[piece])
+    return y, pieces
 
 
 @ordered_kernel
-def _bisect(x: Floats, knots: Floats, left: bool) -> Pieces:
+def with_tails(
+    x: Floats, knots: Floats, values: Floats, log_slopes: Floats, widths: Floats, left: bool
+) -> tuple[Floats, Floats]:
+    """The function and the log of its slope, given that of each piece.
+
+    At a distance d past either end, it has gone on by log(1 + d / width), as far as `FARTHEST`.
+    """
+    pieces = locate(x, knots, left)
+    y, slopes = _blend(x, pieces, knots, values, left), np.empty(len(x))
+    for i in range(len(x)):
+        slopes[i], past = log_slopes[pieces[i]], x[i] - min(max(x[i], knots[0]), knots[-1])
+        if past:
+            log_width = np.log(widths[int(past > 0)])
+            further = np.logaddexp(0.0, np.log(abs(past)) - log_width)
+            y[i] = min(max(y[i] + np.sign(past) * further, -FARTHEST), FARTHEST)
+            slopes[i] = -log_width - further
+    return y, slopes
+
+
+@ordered_kernel
+def locate(x: Floats, knots: Floats, left: bool) -> Pieces:
+    """The piece that each number lies in or nearest. At a knot, that to its right or `left`."""
     pieces = np.zeros(len(x), np.uint32)
     for start in range(0, len(x), _BLOCK):
         some, found = x[start : start + _BLOCK], pieces[start : start + _BLOCK]

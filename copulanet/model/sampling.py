@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from copulanet.arrays import Floats
 from copulanet.errors import InputError, check_count, quoted
@@ -96,9 +97,7 @@ class Sampler:
         if j in self._values or j in self._ranges:
             raise InputError(f'"{name}" is given or set twice, perhaps through a twin. Keep one.')
         if is_range and network.variables[j].column.kind == "category":
-            raise InputError(
-                f'"{name}" stands for categories, which have no order, so no intervals.'
-            )
+            raise InputError(f'"{name}" stands for categories, with no order, so no intervals.')
         numbers = np.sort(twin.trace(numbers)) if twin else numbers
         if is_range:
             self._ranges[j] = numbers[0], numbers[1]
@@ -129,9 +128,11 @@ class Sampler:
                 seed = np.random.SeedSequence(rng.integers(2**63))
                 parts.append(evidence.weigh(np.array([group]), size, seed))
                 drawn += size
-            log_weights = np.hstack([part.log_weights for part in parts])
-            pooled = replace(parts[0], log_weights=log_weights)
-            effective = pooled.effective().item() if log_weights.max() > -1e29 else 0.0
+            log_totals = np.array([p.log_means.item() + np.log(p.weights.size) for p in parts])
+            shares = softmax(log_totals)
+            weights = np.hstack([s * part.weights for s, part in zip(shares, parts, strict=True)])
+            pooled = replace(parts[0], weights=weights)
+            effective = pooled.effective().item() if log_totals.max() > -1e29 else 0.0
         if effective < _FEWEST:
             raise InputError(
                 f"The evidence on {quoted(self.given)} is too unlikely to sample: {drawn:,} draws "
@@ -141,15 +142,13 @@ class Sampler:
 
     def _frame(self, scores: Floats, rng: np.random.Generator) -> pd.DataFrame:
         network, rows = self.network, scores.shape[1]
-        drawn = [
-            each.column.marginal.decode(z)
-            for each, z in zip(network.variables, scores, strict=True)
-        ]
+        columns = [variable.column for variable in network.variables]
+        drawn = [column.marginal.decode(z) for column, z in zip(columns, scores, strict=True)]
         for j, ends in self._ranges.items():
             drawn[j] = np.clip(drawn[j], *ends)
         for j, value in self._values.items():
             drawn[j][:] = value
-        numbers = {each.column.name: x for each, x in zip(network.variables, drawn, strict=True)}
+        numbers = {column.name: x for column, x in zip(columns, drawn, strict=True)}
         numbers |= {twin.column.name: twin.follow(drawn[twin.variable]) for twin in network.twins}
         for column in network.extras:
             numbers[column.name] = column.marginal.decode(to_scores(rng.random((rows,))))
@@ -175,11 +174,8 @@ def _range(column: Column, ends: Any) -> Floats:
     numbers = np.array([-inf, inf])
     for side, end in enumerate(ends):
         if end is not None and end != numbers[side]:
-            numbers[side] = (
-                _number(column, end)
-                if column.labels
-                else column.numbers(pd.Series([end], dtype=object))
-            ).item()
+            read = _number(column, end) if column.labels else column.numbers(pd.Series([end]))
+            numbers[side] = read.item()
     if numbers[0] > numbers[1]:
         raise InputError(f'The interval of "{column.name}" ends before it starts.')
     first, last = column.marginal.span

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from copulanet.arrays import Bools, Floats
 
-_BANDWIDTHS = 4 * 0.5 ** np.arange(12)  # On the start's scale, from 0 to 1.
+_WIDEST, _BANDWIDTHS = 4, 12  # On the start's scale, from 0 to 1.
 _STRETCHES = np.array([0.001, 0.03, 0.3, 1, 1000])  # In quartiles' ranges. The last is linear.
 _PRIOR_ROWS = 0.01  # In each bin, so that none is impossible.
 _CLOSE = 0.012  # How far the smoothed distribution function may stray from the sample's.
@@ -26,13 +26,14 @@ def smooth_masses(knots: Floats, counts: Floats, own: Bools) -> Floats:
     start = _likeliest_start(knots, free, own)
     places = np.cumsum(start) - start / 2
     close, candidates = max(_CLOSE, 0.2 / np.sqrt(counts.sum())), []
-    for bandwidth in _BANDWIDTHS:
-        kernel = np.exp(-np.minimum(((places[:, None] - places) / bandwidth) ** 2 / 2, 60))
+    kernel = np.exp(-(((places[:, None] - places) / _WIDEST) ** 2) / 2)
+    for _ in range(_BANDWIDTHS):
         near = kernel @ free
         masses = start * near / (kernel @ start)
         masses = np.where(own, counts, masses * free.sum() / masses.sum() + 1e-4)
         strays = np.abs(np.cumsum(masses - counts)).max() > close * counts.sum()
         candidates.append((strays, np.sum(free / near) - free @ np.log(masses), masses))
+        kernel = np.square(np.square(kernel.clip(3e-7)))  # Half as wide, and never denormal.
     strays, _, masses = min(candidates, key=lambda candidate: candidate[:2])
     return counts + _PRIOR_ROWS if strays else masses
 

@@ -12,9 +12,10 @@ import pandas as pd
 
 from copulanet.errors import InputError, check_count
 from copulanet.graphs.knowledge import Knowledge
+from copulanet.model.families import fit_family
 from copulanet.model.rows import Rows
+from copulanet.model.training import Training
 from copulanet.pipeline.coordinator import Coordinator, Progress
-from copulanet.pipeline.fitting import fit_laws
 from copulanet.pipeline.jobs import run_jobs
 from copulanet.pipeline.miic import MiicMethod
 from copulanet.tables.screening import Screened, screen
@@ -88,12 +89,14 @@ def _run_fold(
     screened, held_out = screen(job[0], seed), job[1]
     if held_out.empty:
         return [dag.number_of_edges() for dag in _learn_each(screened, methods)]
+    training = Training(screened)
     known: dict[frozenset[object], float] = {}
     found = []
     for dag in _learn_each(screened, methods):
         if (arcs := frozenset(dag.edges)) not in known:
-            network = fit_laws(InlineEngine(screened.table), screened, dag, "bernstein")
-            known[arcs] = Rows(network, held_out).log_density().mean()
+            network, samples = training.families(dag)
+            laws = ((j, fit_family(sample, "bernstein")) for j, sample in samples.items())
+            known[arcs] = Rows(network.with_laws(laws), held_out).log_density().mean()
         found.append(known[arcs])
     return found
 

@@ -1,6 +1,6 @@
 """From a table and a graph to a fitted network."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
@@ -8,29 +8,25 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
-from copulanet.arrays import Floats, Ints, scramble
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.graphs.equivalence import extend_to_dag
 from copulanet.model.calibration import calibrated
 from copulanet.model.columns import Column, Twin, fit_column, fit_twin
-from copulanet.model.families import COPULAS, FOLDS, FamilySample, fit_family
-from copulanet.model.laws import Independent
-from copulanet.model.network import Network, Variable
+from copulanet.model.families import COPULAS, FamilySample, fit_family
+from copulanet.model.network import Network
 from copulanet.model.neural import MOST_CATEGORIES
-from copulanet.model.scores import Cells
+from copulanet.model.training import Training
 from copulanet.pipeline.coordinator import Progress
 from copulanet.pipeline.jobs import run_jobs
 from copulanet.pipeline.result import LearnedGraph
 from copulanet.tables.ranks import GAP, mid_ranks
 from copulanet.tables.screening import HOLDS_TIMES, Screened
-from copulanet.workers.engine import Engine, InlineEngine, open_engine
+from copulanet.workers.engine import open_engine
 
 if TYPE_CHECKING:
     from distributed import Client
 
-MAX_ROWS = 50_000  # Of one family. More would not change a law by what a sample could show.
 _FEW_ROWS = 100
 _CLEAR = 3.5  # Standard errors.
 _MOST_DATES = 1000
@@ -46,17 +42,18 @@ def fit(
     watch: Callable[[Progress], None] | None = None,
 ) -> Network:
     """Fit a learned graph, or one that the user gave, on `client` or else on threads."""
-    check_copula(copula)
     if isinstance(structure, LearnedGraph):
         graph, dag, notes = structure.cpdag, structure.dag, structure.notes
     else:
         graph, dag, notes = structure, choose_dag(screened, structure), tuple(screened.notes)
+    network, samples = Training(screened).families(dag)
     with open_engine(screened.table, threads, client) as engine:
-        network = fit_laws(engine, screened, dag, copula, watch)
-        network = engine.conclude(
-            "marginals",
-            partial(calibrated, network, _selective(screened, network), screened.table.seed),
-        )
+        jobs, job = list(samples.values()), partial(fit_family, copula=copula)
+        seconds = np.array([0.1 + 1e-5 * len(each.folds) for each in jobs])
+        laws = run_jobs(engine, "families", job, jobs, seconds, watch)
+        network = network.with_laws(zip(samples, laws, strict=True))
+        calibrate = partial(calibrated, network, _selective(screened, network), screened.table.seed)
+        network = engine.conclude("marginals", calibrate)
     number = {each.column.name: j for j, each in enumerate(network.variables)}
     return replace(
         network,
@@ -65,7 +62,7 @@ def fit(
         unoriented=tuple(
             (number[a], number[b]) for a, b in network.dag.edges if graph.has_edge(b, a)
         ),
-        notes=(*notes, *network.notes, *_category_notes(network)),
+        notes=(*notes, *_notes(network, samples, screened.table.rows, copula)),
     )
 
 
@@ -86,71 +83,6 @@ def choose_dag(screened: Screened, graph: nx.DiGraph) -> nx.DiGraph:
     return extend_to_dag(graph)
 
 
-def fit_laws(
-    engine: Engine | InlineEngine,
-    screened: Screened,
-    dag: nx.DiGraph,
-    copula: str,
-    watch: Callable[[Progress], None] | None = None,
-) -> Network:
-    """Each family is a task. Rows and columns are in canonical order, so theirs cannot matter."""
-    table, frame = screened.table, screened.frame
-    whole = nx.compose(nx.empty_graph(table.names, nx.DiGraph), dag.subgraph(table.names))
-    position = {name: j for j, name in enumerate(table.names)}
-    names = list(nx.lexicographical_topological_sort(whole, key=position.__getitem__))
-    number = {name: j for j, name in enumerate(names)}
-    parents = [tuple(sorted(number[parent] for parent in whole.pred[name])) for name in names]
-    columns, cells = zip(*(_encode(name, frame[name]) for name in names), strict=True)
-    centres = [each.centres() for each in cells]
-    children = [j for j, each in enumerate(parents) if each]
-    order, folds = _shuffle(centres)
-
-    def sample(child: int) -> FamilySample:
-        known = ~np.isnan(np.sum([centres[j] for j in (child, *parents[child])], axis=0))
-        rows, levels = order[known[order]][:MAX_ROWS], columns[child].categories
-        return FamilySample(
-            np.column_stack([centres[j][rows] for j in parents[child]]),
-            cells[child].at(rows),
-            folds[rows],
-            tuple(_categories(columns[j]) for j in parents[child]),
-            levels if levels and len(levels.values) <= MOST_CATEGORIES else None,
-            (table.seed, position[names[child]]),
-        )
-
-    samples = [sample(child) for child in children]
-    seconds = np.array([0.1 + 1e-5 * len(each.folds) for each in samples])
-    laws = run_jobs(engine, "families", partial(fit_family, copula=copula), samples, seconds, watch)
-    law_of = dict(zip(children, laws, strict=True))
-    return Network(
-        tuple(frame.columns),
-        tuple(
-            Variable(columns[j], parents[j], law_of.get(j, Independent()))
-            for j in range(len(names))
-        ),
-        notes=tuple(_notes(screened, [names[j] for j in children], samples, copula)),
-    )
-
-
-def _encode(name: Hashable, values: pd.Series) -> tuple[Column, Cells]:
-    column = fit_column(name, values)
-    numbers, cells = column.numbers(values), Cells(*np.full((2, len(values)), np.nan))
-    known = ~np.isnan(numbers)
-    cells.low[known], cells.high[known] = column.marginal.encode(numbers[known])[0]
-    return column, cells
-
-
-def _shuffle(centres: Sequence[Floats]) -> tuple[Ints, Ints]:
-    """An order of the rows that their content decides, and their folds, which copies share."""
-    hashes = np.zeros(len(centres[0]), np.uint64)
-    for scores in centres:
-        hashes = scramble(hashes + np.nan_to_num(scores * 1e9).astype(np.int64).view(np.uint64))
-    return np.argsort(hashes), np.unique(hashes, return_inverse=True)[1] % FOLDS
-
-
-def _categories(column: Column) -> Floats:
-    return column.categories.centres[:MOST_CATEGORIES] if column.categories else np.empty(0)
-
-
 def _selective(screened: Screened, network: Network) -> set[int]:
     """The variables in whose family a member's gaps go with another's values.
 
@@ -166,19 +98,6 @@ def _selective(screened: Screened, network: Network) -> set[int]:
                 correlation = np.corrcoef(gaps == GAP, mid_ranks(levels))[0, 1]
                 found |= {j} if correlation**2 * len(gaps) > _CLEAR**2 else set()
     return found
-
-
-def _category_notes(network: Network) -> Iterator[str]:
-    for name, degree in network.dag.degree:
-        if (
-            degree
-            and (levels := network.columns[name].categories)
-            and len(levels.values) > MOST_CATEGORIES
-        ):
-            yield (
-                f'"{name}" has {len(levels.values):,} categories, and a law tells only '
-                f"{MOST_CATEGORIES} apart. Much of its dependence may be lost: merge rare ones."
-            )
 
 
 def _twins(screened: Screened, columns: Sequence[Column]) -> Iterator[Twin]:
@@ -203,15 +122,22 @@ def _extras(screened: Screened) -> Iterator[Column]:
 
 
 def _notes(
-    screened: Screened, children: list[Hashable], samples: list[FamilySample], copula: str
+    network: Network, samples: dict[int, FamilySample], rows: int, copula: str
 ) -> Iterator[str]:
     def where(holds: Callable[[FamilySample], bool]) -> str:
-        return quoted(name for name, each in zip(children, samples, strict=True) if holds(each))
+        return quoted(network.variables[j].column.name for j in samples if holds(samples[j]))
 
-    few = min(_FEW_ROWS, screened.table.rows / 2)
+    few = min(_FEW_ROWS, rows / 2)
     if names := where(lambda each: not each.is_enough):
         yield f"Too few rows have these and all their parents, so they are independent: {names}."
     if names := where(lambda each: each.is_enough and len(each.folds) < few):
         yield f"Few rows have these and all their parents, so their laws are rough: {names}."
     if copula not in ("auto", "neural") and (names := where(lambda each: each.has_categories)):
         yield f"The {copula} copula cannot order categories, so these have neural laws: {names}."
+    for name, degree in network.dag.degree:
+        levels = network.columns[name].categories
+        if degree and levels and len(levels.values) > MOST_CATEGORIES:
+            yield (
+                f'"{name}" has {len(levels.values):,} categories, and a law tells only '
+                f"{MOST_CATEGORIES} apart. Much of its dependence may be lost: merge rare ones."
+            )

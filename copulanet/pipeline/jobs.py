@@ -9,7 +9,7 @@ import numpy as np
 from copulanet.arrays import Floats
 from copulanet.pipeline.coordinator import Progress
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import Engine, InlineEngine
+from copulanet.workers.engine import Engine
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -27,7 +27,7 @@ class _Jobs:
 
 
 def run_jobs(
-    engine: Engine | InlineEngine,
+    engine: Engine,
     stage: str,
     function: Callable[[Job], Result],
     jobs: Sequence[Job],

@@ -34,15 +34,8 @@ class MiicMethod:
         table, answer = coordinator.table, coordinator.answer
         entropy = choose_entropy(self.copula, self.degree, table, answer)
         information = CorrectedInformation(Information(table, entropy, answer), self.alpha)
-        required = knowledge.required_matrix(table.width)
-        skeleton = find_skeleton(
-            table.width,
-            table.rows,
-            information,
-            entropy.max_given,
-            required,
-            coordinator.count_edges,
-        )
+        settings = information, entropy.max_given, knowledge.required_matrix(table.width)
+        skeleton = find_skeleton(table.width, table.rows, *settings, coordinator.count_edges)
         skeleton = skeleton.restricted(knowledge.allowed_matrix(table.width))
         judge = partial(judge_triples, skeleton, information)
         structure = orient_and_propagate(coordinator, skeleton, judge, knowledge)

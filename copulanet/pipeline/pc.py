@@ -34,14 +34,13 @@ class PcMethod:
 
     def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
         width, chosen = coordinator.table.width, choose_test(self.test, coordinator.table)
-        most = getattr(chosen, "max_given", 100)
+        most = chosen.max_given
         check_count("With this test, the most conditioning variables", self.max_given, 0, most)
-        if self.significance < (least := getattr(chosen, "min_significance", 0)):
+        if self.significance < (least := chosen.min_significance):
             raise InputError(f"This test cannot resolve a significance under {least}. Raise it.")
         settings = partial(coordinator.answer, chosen), self.significance, self.max_given
-        skeleton = find_skeleton(
-            width, *settings, knowledge.required_matrix(width), coordinator.count_edges
-        )
+        required = knowledge.required_matrix(width)
+        skeleton = find_skeleton(width, *settings, required, coordinator.count_edges)
         skeleton = skeleton.restricted(knowledge.allowed_matrix(width))
         vote = partial(vote_on_triples, skeleton, *settings)
         structure = orient_and_propagate(coordinator, skeleton, vote, knowledge)

@@ -7,30 +7,20 @@ every edge, among neighbours that are frozen for the round, so the order of edge
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
 from copulanet.arrays import Bools, Floats, Ints
 from copulanet.graphs.orientation import Triple
+from copulanet.measures.information import CorrectedInformation
 from copulanet.measures.requests import ask_ragged
 from copulanet.search.skeleton import Skeleton
-
-
-class Corrected(Protocol):
-    """Corrected information, for each row of an array of variables."""
-
-    def mutual(self, questions: Ints) -> Floats:
-        """I'(x; y | given) of (x, y, *given)."""
-
-    def three_point(self, questions: Ints) -> Floats:
-        """I'(x; y; z | given) of (x, y, *given, z)."""
 
 
 def find_skeleton(
     width: int,
     rows: int,
-    information: Corrected,
+    information: CorrectedInformation,
     max_given: int,
     required: Bools | None = None,
     count_edges: Callable[[int], None] = lambda _: None,
@@ -51,7 +41,7 @@ def find_skeleton(
 
 
 def _candidates(
-    skeleton: Skeleton, questions: Ints, left: Floats, rows: int, information: Corrected
+    skeleton: Skeleton, questions: Ints, left: Floats, rows: int, information: CorrectedInformation
 ) -> tuple[Ints, Ints]:
     """The neighbours z that could lie between x and y, by the data-processing inequality.
 
@@ -79,7 +69,7 @@ def _best_of_each(edge: Ints, explained: Floats) -> Ints:
     return best[explained[best] > 0]
 
 
-def judge_triples(skeleton: Skeleton, information: Corrected) -> list[Triple]:
+def judge_triples(skeleton: Skeleton, information: CorrectedInformation) -> list[Triple]:
     """The evidence for algorithm 5: each unshielded triple and its verdict, strongest first.
 
     The middle is a collider if it adds information between the ends, and did not separate them.

@@ -3,7 +3,7 @@
 Neighbours are frozen for each size of conditioning set, so the order of variables cannot matter.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, combinations, islice, zip_longest
 
@@ -121,12 +121,8 @@ def vote_on_triples(
     for (x, y, *given), p_value in zip(questions, chances, strict=True):
         if p_value > significance:
             separators[x, y].add(tuple(given))
-    margins = [_margin(middle, list(separators[x, y])) for x, middle, y in triples]
+    votes = [[-1 if z in given else 1 for given in separators[x, y]] for x, z, y in triples]
+    margins = [sum(each) / len(each) ** 0.5 for each in votes]  # In deviations of a fair vote.
     order = np.argsort(-np.abs(margins), kind="stable")
     verdicts = [Triple(*each, margin > 0) for each, margin in zip(triples, margins, strict=True)]
     return [verdicts[i] for i in order]
-
-
-def _margin(middle: int, separators: Sequence[tuple[int, ...]]) -> float:
-    """Votes for a collider less votes against, in standard deviations of a fair vote."""
-    return sum(-1 if middle in given else 1 for given in separators) / len(separators) ** 0.5

@@ -62,7 +62,8 @@ def random_dag(nodes: int, arcs: int | None = None, random_state: Seed = 0) -> n
     if not 0 <= arcs <= most:
         raise InputError(f"A DAG of {nodes} nodes has from 0 to {most:,} arcs, not {arcs}.")
     rng = np.random.default_rng(random_state)
-    chosen = _arcs_along_a_random_order(nodes, arcs, rng)
+    order, pairs = rng.permutation(nodes).tolist(), nx.gnm_random_graph(nodes, arcs, seed=rng).edges
+    chosen = [(order[min(pair)], order[max(pair)]) for pair in pairs]
     dag = nx.empty_graph(nodes, create_using=nx.DiGraph)
     dag.add_edges_from(chosen)
     moves = rng.integers([max(arcs, 1), nodes, nodes], size=(_STEPS_PER_ARC * arcs, 3))
@@ -72,11 +73,3 @@ def random_dag(nodes: int, arcs: int | None = None, random_state: Seed = 0) -> n
             chosen[i] = a, b
         dag.add_edge(*chosen[i])
     return nx.relabel_nodes(dag, lambda j: f"X{j + 1}")
-
-
-def _arcs_along_a_random_order(
-    nodes: int, arcs: int, rng: np.random.Generator
-) -> list[tuple[int, int]]:
-    order = rng.permutation(nodes).tolist()
-    pairs = nx.gnm_random_graph(nodes, arcs, seed=rng).edges
-    return [(order[min(pair)], order[max(pair)]) for pair in pairs]

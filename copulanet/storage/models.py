@@ -30,20 +30,10 @@ from copulanet.storage.segments import publishing, withdraw
 
 FORMAT, VERSION = "copulanet model", 1  # A new name or meaning for any field needs a new version.
 
-_PARTS = (
-    Network,
-    Variable,
-    Column,
-    Twin,
-    Levels,
-    Scale,
-    Independent,
-    Elliptical,
-    Bernstein,
-    Warped,
-    Neural,
-)
-_TYPES = {each.__name__: each for each in (*_PARTS, GaussianCopula, StudentCopula, BernsteinCopula)}
+_PARTS = Network, Variable, Column, Twin, Levels, Scale
+_LAWS = Independent, Elliptical, Bernstein, Warped, Neural
+_COPULAS = GaussianCopula, StudentCopula, BernsteinCopula
+_TYPES = {each.__name__: each for each in (*_PARTS, *_LAWS, *_COPULAS)}
 _CHUNK = 2**22
 
 

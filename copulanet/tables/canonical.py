@@ -30,11 +30,11 @@ def canonical(table: RankedTable) -> RankedTable:
         previous, rows = rows, np.zeros_like(rows)
         for j in range(table.width):
             colours = _cell_colours(table, j, previous)
-            for block in _blocks(table):
+            for block in _blocks(len(rows)):
                 rows[block] += scramble(colours[block].astype(np.uint64) + columns[j])
         for j in range(table.width):
             colours = _cell_colours(table, j, previous)
-            parts = (colours[block].astype(np.uint64) + rows[block] for block in _blocks(table))
+            parts = (colours[block].astype(np.uint64) + rows[block] for block in _blocks(len(rows)))
             columns[j] = np.sum([scramble(part).sum() for part in parts])
 
     table = table.select(
@@ -42,23 +42,23 @@ def canonical(table: RankedTable) -> RankedTable:
     )
     for j in np.flatnonzero(table.categorical).tolist():
         table.levels[j] = _renumber_categories(table.levels[j], rows)
-    order = np.argsort(row_hashes(table))
+    order = np.argsort(row_hashes(table.levels))
     for levels in table.levels:  # In place, as a table may fill much of the memory.
         levels[:] = levels[order]
     return replace(table)  # Without what was cached about it.
 
 
-def row_hashes(table: RankedTable) -> Hashes:
+def row_hashes(columns: Ints) -> Hashes:
     """A hash of each row. Equal rows have equal hashes."""
-    hashes = np.zeros(table.rows, dtype=np.uint64)
-    for block in _blocks(table):
-        for levels in table.levels[:, block]:
+    hashes = np.zeros(columns.shape[1], dtype=np.uint64)
+    for block in _blocks(len(hashes)):
+        for levels in columns[:, block]:
             hashes[block] = scramble(hashes[block] + levels.astype(np.uint64))
     return hashes
 
 
-def _blocks(table: RankedTable) -> list[slice]:
-    return [slice(start, start + _BLOCK) for start in range(0, table.rows, _BLOCK)]
+def _blocks(rows: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
 
 
 def _cell_colours(table: RankedTable, variable: int, rows: Hashes) -> Hashes | Ints:

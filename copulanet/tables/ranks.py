@@ -76,9 +76,11 @@ class RankedTable:
 
     def count_complete(self, sets: Ints) -> Ints:
         """For each row of `sets`, the number of rows that have a value for all its variables."""
-        counts = np.full(len(sets), self.rows)
-        for i in np.flatnonzero(self.has_gaps[sets].any(axis=1)):
-            counts[i] = np.bitwise_count(np.bitwise_and.reduce(self._filled_bits[sets[i]])).sum()
+        counts, step = np.full(len(sets), self.rows), 2**22 // self.rows + 1
+        gappy = np.flatnonzero(self.has_gaps[sets].any(axis=1))
+        for start in range(0, len(gappy), step):
+            bits = self._filled_bits[sets[some := gappy[start : start + step]]]
+            counts[some] = np.bitwise_count(np.bitwise_and.reduce(bits, axis=1)).sum(axis=1)
         return counts
 
     @cached_property
@@ -113,7 +115,7 @@ def dense_levels(values: Floats | Ints) -> Ints:
     >>> dense_levels(np.array([2.5, -1.0, np.nan, 2.5]))
     array([ 1,  0, -1,  1], dtype=int32)
     """
-    order = _rough_order(values)
+    order = rough_order(values)
     ascending, steps = values[order], np.arange(len(values), dtype=np.int32)
     if not (ascending[1:] > ascending[:-1]).all():
         finish = np.argsort(ascending, kind="stable")  # Linear in time on what is nearly sorted.
@@ -125,13 +127,16 @@ def dense_levels(values: Floats | Ints) -> Ints:
     return levels
 
 
-def _rough_order(values: Floats | Ints) -> Ints:
-    """Sort values whose last bits are replaced by their row, in a third of argsort's time."""
+def rough_order(values: Floats | Ints) -> Ints:
+    """Sort values whose last bits are replaced by their row, in a third of argsort's time.
+
+    It sorts along the last axis, and exactly if the values have single precision.
+    """
     keys = values.astype(np.float64)
     keys[~np.isfinite(keys)] = np.finfo(np.float64).max
-    bits, row_bits = keys.view(np.int64), 2 ** len(values).bit_length() - 1
+    bits, row_bits = keys.view(np.int64), 2 ** keys.shape[-1].bit_length() - 1
     bits &= ~row_bits
-    bits |= np.arange(len(values))
+    bits |= np.arange(keys.shape[-1])
     keys.sort()
     return bits & row_bits
 
@@ -142,5 +147,9 @@ def mid_ranks(levels: Ints) -> Floats:
     >>> mid_ranks(np.array([0, 2, 2, 5]))
     array([0.125, 0.5  , 0.5  , 0.875])
     """
-    counts = np.bincount(levels)
-    return ((np.cumsum(counts) - counts / 2) / len(levels))[levels]
+    return level_ranks(np.bincount(levels))[levels]
+
+
+def level_ranks(counts: Ints) -> Floats:
+    """The mid-rank of each level, given how many rows hold it."""
+    return (np.cumsum(counts) - counts / 2) / counts.sum()

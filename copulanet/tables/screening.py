@@ -79,7 +79,7 @@ class Screened:
                 f"{quoted(sorted(gappy, key=str))}. "
                 "Their rows are used wherever those cells are not needed."
             )
-        if repeats := table.rows - len(pd.unique(row_hashes(table))):
+        if repeats := table.rows - len(pd.unique(row_hashes(table.levels))):
             notes.append(
                 f"Rows that repeat another: {repeats:,} of {table.rows:,}. They count as "
                 "independent, so if they are copies, dependence looks stronger than it is."

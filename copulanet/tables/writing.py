@@ -1,9 +1,14 @@
 """Writing files whole or not at all, and tables that are safe to open in a spreadsheet."""
 
+import bz2
+import gzip
+import lzma
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -15,6 +20,8 @@ import pandas as pd
 _FORMULA = r"(?='*\s*(?![+-][\d.]*\Z)[=+\-@\uff1d\uff0b\uff0d\uff20])"
 _CELL_START = r"(?<![^;])"
 _UNESCAPED, _ESCAPE = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
+_OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_CELLS = 2**17  # That are written at once.
 
 
 @contextmanager
@@ -37,9 +44,15 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 def write_csv_chunks(frames: Iterable[pd.DataFrame], path: Path) -> None:
     """As `write_csv`, for a table that comes some rows at a time."""
     separator = "\t" if ".tsv" in path.suffixes else ","
-    with replacing(path) as draft:
+    opener: Any = _OPENERS.get(path.suffix.lower(), open)
+    with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
         for number, frame in enumerate(frames):
-            _escaped(frame).to_csv(draft, sep=separator, index=False, header=not number, mode="a")
+            if not number:
+                file.write(_joined([[_text(name, separator)] for name in frame], separator))
+            step = _CELLS // max(frame.shape[1], 1) + 1
+            for start in range(0, len(frame), step):
+                parts = _parts(frame.iloc[start : start + step], separator, frame.size > _CELLS)
+                file.write(_joined(parts, separator))
 
 
 def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
@@ -49,20 +62,34 @@ def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(whole, "Int64"))
 
 
-def _escaped(frame: pd.DataFrame) -> pd.DataFrame:
-    safe = frame.rename(columns=_escape_formula)
-    for j, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OU":
-            cells = [_escape_formula(cell) for cell in frame.iloc[:, j].tolist()]
-            safe.isetitem(j, np.fromiter(cells, dtype=object))
-    return safe
+def _joined(parts: Iterable[list[str]], separator: str) -> str:
+    """Readers skip a blank line, so a lone empty cell is quoted."""
+    return "".join([(separator.join(row) or '""') + "\n" for row in zip(*parts, strict=True)])
 
 
-def _escape_formula(cell: Hashable) -> Hashable:
-    if not isinstance(cell, str):
-        return cell
-    # A lone carriage return may be left unquoted, and would then start a row.
-    return _UNESCAPED.sub("'", with_newlines(cell))
+def _parts(frame: pd.DataFrame, separator: str, is_large: bool) -> Iterator[list[str]]:
+    """Each row's text in each column or, in a large table, in each run of columns of floats."""
+    in_runs = [is_large and dtype == np.float64 for dtype in frame.dtypes]
+    for is_run, places in groupby(range(frame.shape[1]), in_runs.__getitem__):
+        columns = frame.iloc[:, list(places)]
+        if is_run:
+            from copulanet.tables.digits import as_lines  # Importing numba must pay for itself.
+
+            yield as_lines(columns.to_numpy(), separator)
+            continue
+        for _, column in columns.items():
+            if column.dtype.kind in "OU":
+                cells = [_text(cell, separator) for cell in column.tolist()]
+            else:
+                cells = column.astype(str).tolist()
+            yield np.where(column.isna(), "", np.array(cells, object)).tolist()
+
+
+def _text(cell: object, separator: str) -> str:
+    # A lone carriage return would start a row.
+    text = _UNESCAPED.sub("'", with_newlines(cell)) if isinstance(cell, str) else str(cell)
+    is_plain = not (separator in text or '"' in text or "\n" in text)
+    return text if is_plain else '"' + text.replace('"', '""') + '"'
 
 
 def with_newlines(text: str) -> str:

@@ -8,14 +8,14 @@ curves, one in each source. The information is then -log(1 - r²) / 2, with r a 
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from copulanet.arrays import Floats
-from copulanet.measures.normal_scores import source_curves
+from copulanet.measures.normal_scores import unit_column
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.coincidences import credit
+from copulanet.undirected.curves import source_curves
 from copulanet.undirected.precision import critical_correlation
-from copulanet.undirected.regressions import Regression, response
+from copulanet.undirected.regressions import Regression
 
 MAX_BLANKET = 50
 
@@ -32,7 +32,7 @@ class Blanket(Regression):
         return 1e-3 + sources * (3e-6 + 5e-9 * rows)
 
     def regress(self, table: RankedTable, sources: int, target: int) -> Floats:
-        curves, y = source_curves(table, sources), response(table, target)
+        curves, y = source_curves(table, sources), unit_column(table, target)
         members, shares = shrink(curves, y, grow(curves, y, target, self.level), self.level)
         weights = np.zeros(sources)
         weights[members] = -np.log1p(-shares) / 2
@@ -88,8 +88,12 @@ def _losses(curves: Floats, y: Floats) -> tuple[Floats, Floats]:
     explained = _quadratic_forms(inverse.reshape(size, terms, size, terms)[each, :, each], slopes)
     effects = (slopes * curves).sum(axis=1)
     residual = y - effects.sum(axis=0)
-    credits = credit(normalize(effects), normalize(effects + residual))
+    credits = credit(_unit(effects), _unit(effects + residual))
     return explained / (explained + residual @ residual + _RIDGE), credits
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300)
 
 
 def _quadratic_forms(matrices: Floats, columns: Floats) -> Floats:

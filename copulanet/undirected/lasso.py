@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.linear_model import lars_path, lasso_path
 
 from copulanet.arrays import Floats
-from copulanet.measures.normal_scores import source_scores
+from copulanet.measures.normal_scores import source_scores, unit_column
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.blanket import shrink
-from copulanet.undirected.regressions import Regression, response, with_zero, without
+from copulanet.undirected.regressions import Regression, with_zero, without
 
 MAX_STEPS = 50  # Of the path along which a penalty is chosen.
 
@@ -29,7 +29,7 @@ class Lasso(Regression):
         return MAX_STEPS * (1e-4 + 1e-9 * rows * sources)
 
     def regress(self, table: RankedTable, sources: int, target: int) -> Floats:
-        x, y = without(source_scores(table, sources), target), response(table, target)
+        x, y = without(source_scores(table, sources), target), unit_column(table, target)
         # scikit-learn expects a column of unit variance for each source, not a row of unit length.
         design = x.T * np.sqrt(table.rows), y * np.sqrt(table.rows)
         if self.penalty:

@@ -57,12 +57,3 @@ class Links:
         }[rule]
         leads = (self.weights > back) | (self.weights == back) & (self.sources < self.targets)
         return type(self)(self.sources, self.targets, weights)[leads].above(0).ranked()
-
-
-def count_pairs(sources: int, width: int) -> int:
-    """The unordered pairs of variables of which at least one is a source.
-
-    >>> count_pairs(4, 4), count_pairs(1, 4)
-    (6, 3)
-    """
-    return sources * (sources - 1) // 2 + sources * (width - sources)

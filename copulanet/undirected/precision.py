@@ -5,6 +5,7 @@ correlation matrix has a zero. That inverse is kept as a factor no larger than t
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,9 @@ class Precision(NamedTuple):
     freedom: float  # Where there is no link, a partial correlation has variance 1 / (1 + this).
 
 
-def precision(scores: Floats, shrunk: bool) -> Precision:
-    """Invert the correlations of unit vectors, if `shrunk` after mixing them with the identity."""
-    width, rows = scores.shape
+def precision(table: RankedTable, shrunk: bool) -> Precision:
+    """Invert the correlations of the scores, if `shrunk` after mixing them with the identity."""
+    scores, width, rows = unit_scores(table, range(table.width)), table.width, table.rows
     values, vectors = np.linalg.eigh(scores.T @ scores if width > rows else scores @ scores.T)
     shrinkage = max(_ledoit_wolf(scores, values), _SINGULAR) if shrunk else 0.0
     mixed = shrinkage + (1 - shrinkage) * values
@@ -76,10 +77,7 @@ class PartialCorrelations:
         return np.abs(factor[targets] @ factor[:sources].T)
 
     def solved(self, table: RankedTable) -> Precision:
-        def solve() -> Precision:
-            return precision(unit_scores(table, range(table.width)), self.shrunk)
-
-        return remembered(table, "precision", solve, self.shrunk)
+        return remembered(table, "precision", partial(precision, table, self.shrunk), self.shrunk)
 
 
 class Shrinkage:

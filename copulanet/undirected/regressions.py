@@ -1,20 +1,16 @@
 """What the methods share that regress each target on the sources (the local Markov property)."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.measures.normal_scores import unit_scores
+from copulanet.measures.pairwise.estimators import Weigher
 from copulanet.tables.ranks import RankedTable
 
 
-class Regression(ABC):
+class Regression(Weigher):
     """A `Weigher` that takes one target at a time."""
-
-    @abstractmethod
-    def seconds(self, rows: int, sources: int) -> float:
-        """A rough cost of one target."""
 
     @abstractmethod
     def regress(self, table: RankedTable, sources: int, target: int) -> Floats:
@@ -25,10 +21,6 @@ class Regression(ABC):
             rest = [self.regress(table, sources, target) for target in targets[1:]]
             return np.array([np.zeros(1), *rest])
         return np.array([self.regress(table, sources, target) for target in targets])
-
-
-def response(table: RankedTable, target: int) -> Floats:
-    return unit_scores(table, range(target, target + 1))[0]
 
 
 def without(rows: Floats, target: int) -> Floats:

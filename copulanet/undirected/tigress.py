@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.measures.normal_scores import source_scores
+from copulanet.measures.normal_scores import source_scores, unit_column
 from copulanet.tables.ranks import RankedTable
-from copulanet.undirected.regressions import Regression, response, with_zero, without
+from copulanet.undirected.regressions import Regression, with_zero, without
 
 STEPS = 5
 LEAST_SCALE = 0.2
@@ -28,7 +28,7 @@ class Stability(Regression):
         return self.splits * STEPS * (2e-8 * (rows + sources) + 1e-10 * rows * sources)
 
     def regress(self, table: RankedTable, sources: int, target: int) -> Floats:
-        x, y = without(source_scores(table, sources), target), response(table, target)
+        x, y = without(source_scores(table, sources), target), unit_column(table, target)
         rng = np.random.default_rng([table.seed, target])
         steps, areas = min(STEPS, len(x), table.rows // 2 - 1), np.zeros(len(x))
         for done in range(0, self.splits, _SPLITS_AT_ONCE):

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import copulanet as cn
-from copulanet.simulation.genes import expression, regulatory_network
+from benchmarks.networks.genes import expression, regulatory_network
 from tests.report.cases import embedded
 
 

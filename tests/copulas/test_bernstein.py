@@ -9,7 +9,7 @@ from scipy import stats
 from benchmarks.entropy import openturns_entropy
 from copulanet import InputError, copula_entropy
 from copulanet.copulas import bernstein
-from copulanet.copulas.margins import find_atoms, margin, mise_degree
+from copulanet.copulas.margins import least_atom, margin, mise_degree
 from copulanet.tables.columns import rank_table
 from tests.oracles import COLUMN_KINDS, untidy_table
 
@@ -36,13 +36,24 @@ def plain_log_density(margins):
     return np.log(kernel.mean(axis=1))
 
 
+def row_log_density(margins):
+    rows = len(margins[0].slots)
+    density = bernstein.row_counts(margins).astype(float) / rows
+    for each in margins:
+        masses = np.append(each.smooth / max(each.degree, 1), each.atoms)
+        density *= rows / masses[np.maximum(each.slots - each.smooth + 1, 0)]
+    return np.log(density)
+
+
 def assert_kernels_match_the_formula(data, degree):
     table = rank_table(data)
     rows = table.complete_rows(range(table.width))
     margins = [margin(table, j, degree, rows) for j in range(table.width)]
     expected = plain_log_density(margins)
     assert bernstein.entropy(margins) == pytest.approx(-expected.mean(), abs=1e-6)
-    assert bernstein.row_log_density(margins) == pytest.approx(expected, abs=1e-5)  # float32
+    assert row_log_density(margins) == pytest.approx(expected, abs=1e-5)  # float32
+    for j, each in enumerate(margins):
+        assert (margin(table, j, degree, rows, table.spread_ranks(j)).slots == each.slots).all()
 
 
 @pytest.mark.parametrize("width", range(2, 7))
@@ -90,9 +101,9 @@ def test_categories_give_the_information_of_their_contingency_table():
 
 def test_a_tie_has_a_cell_of_its_own_from_a_third_of_the_smoothing_width():
     counts = np.array([1, 99, 100, 700])  # 900 / (3 sqrt(9)) is 100.
-    assert find_atoms(counts, 9, categorical=False).tolist() == [False, False, True, True]
-    assert find_atoms(counts, 9, categorical=True).all()
-    assert not find_atoms(np.ones(4, int), 9, categorical=False).any()
+    assert (counts >= least_atom(counts.sum(), 9, False)).tolist() == [False, False, True, True]
+    assert least_atom(counts.sum(), 9, categorical=True) == 1
+    assert least_atom(4, 9, categorical=False) > 1
 
 
 @pytest.mark.parametrize(
@@ -132,4 +143,4 @@ def test_the_basis_keeps_its_precision_at_the_ends_of_a_long_column(degree):
     ranks = np.r_[:300, rows // 2 : rows // 2 + 300, rows - 300 : rows]
     basis = stats.binom.pmf(np.arange(degree), degree - 1, (ranks[:, None] + 1) / (rows + 2))
     expected = np.log(degree * (basis**2).sum(axis=1))
-    assert bernstein.row_log_density([column, column])[ranks] == pytest.approx(expected, abs=1e-5)
+    assert row_log_density([column, column])[ranks] == pytest.approx(expected, abs=1e-5)

@@ -110,7 +110,9 @@ def test_the_kernels_match_numpy_in_value_and_gradient(listed):
         perceptron.evaluate(weights, shape, inputs, rows), outputs, atol=1e-6
     )
     masses, gradient = heads.log_masses(outputs, targets, rows, listed), np.empty_like(weights)
-    perceptron._backward(weights, shape, values, slopes, outputs, gradient)
+    backward = njit(lambda *arguments: perceptron._backward(*arguments))
+    matrices, gradients = (perceptron.layers(each, shape) for each in (weights, gradient))
+    backward(matrices, values, slopes, outputs, gradients)
 
     def plain(step):
         return plain_log_masses(weights + step, shape, inputs, targets)

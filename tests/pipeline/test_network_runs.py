@@ -7,10 +7,10 @@ from pandas.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
 import copulanet as cn
+from benchmarks.networks.genes import expression, regulatory_network
 from copulanet.pipeline.network import blocks
 from copulanet.pipeline.network.inference import infer
 from copulanet.pipeline.network.methods import METHODS, choose_method
-from copulanet.simulation.genes import expression, regulatory_network
 from copulanet.tables.expression import prepare
 
 QUICK = {"genie3": {"trees": 3}, "tigress": {"resamples": 5}, "bayes": {"chains": 3}}

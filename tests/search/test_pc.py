@@ -30,13 +30,13 @@ def d_separation(dag):
 
 
 class Oracle:
-    """Stands for the coordinator, its table and the test, so that PC runs whole without data."""
+    """Stands for the coordinator and its table, so that PC runs whole without data."""
 
     def __init__(self, dag):
         self.table, self.width, self.compute, self.stages = self, len(dag), d_separation(dag), []
 
     def answer(self, test, questions):
-        return test.compute(questions)
+        return self.compute(questions)
 
     def count_edges(self, edges):
         pass
@@ -48,7 +48,7 @@ class Oracle:
 
 def pc(dag, knowledge=None, max_given=10):
     oracle = Oracle(dag)
-    return PcMethod(oracle, max_given=max_given).run(oracle, knowledge or Knowledge(), None)
+    return PcMethod(fisher_z, max_given=max_given).run(oracle, knowledge or Knowledge(), None)
 
 
 def fisher_z(x, y, given):

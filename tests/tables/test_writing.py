@@ -1,10 +1,13 @@
 import csv
+import gzip
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from copulanet.tables.digits import as_lines
 from copulanet.tables.reading import read_table
 from copulanet.tables.writing import replacing, write_csv
 
@@ -65,3 +68,34 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
         fail_halfway()
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_numbers_have_the_digits_of_repr():
+    rng = np.random.default_rng(0)
+    any_bits = rng.integers(-(2**63), 2**63, 5000).view(float)
+    usual = rng.normal(size=50_000) * 10.0 ** rng.integers(-5, 17, 50_000)
+    powers = np.concatenate([2.0 ** np.arange(-20, 60), 10.0 ** np.arange(-6, 18)])
+    edges = [powers, np.nextafter(powers, 0), np.nextafter(powers, np.inf), [0, -0.0, np.inf]]
+    numbers = np.concatenate([any_bits, usual, usual.round(3), usual.astype(np.float32), *edges])
+    expected = [repr(x).replace("nan", "") for x in numbers.tolist()]
+    assert as_lines(numbers[:, None], ",") == expected
+
+
+@pytest.mark.parametrize(("name", "rows"), [("a.csv", 50), ("a.tsv.gz", 50), ("a.csv", 15_000)])
+def test_every_kind_of_column_is_written_as_pandas_writes_it(tmp_path, name, rows):
+    rng = np.random.default_rng(0)
+    x, n = rng.normal(size=(3, rows)), rng.integers(-5, 5, rows)
+    text = rng.choice(["a,b", 'say "c"', "d\te", "f\ng", "é"], rows)
+    columns = [x[0], x[1] * 1e-4, text, pd.Categorical(text), x[2], x[2].astype("f"), n > 0]
+    columns += [pd.array(n), pd.Categorical(n), pd.to_datetime(n, unit="D")]
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    frame = frame.mask(rng.random(frame.shape) < 0.1).assign(whole=n)
+    write_csv(frame, tmp_path / name)
+    with (gzip.open if name.endswith("gz") else open)(tmp_path / name, "rb") as file:
+        expected = frame.to_csv(sep=",\t"["tsv" in name], index=False, lineterminator="\n")
+        assert file.read() == expected.encode()
+
+
+def test_a_lone_empty_cell_is_not_a_blank_line(tmp_path):
+    write_csv(pd.DataFrame({"a": [1.5, None]}), tmp_path / "out.csv")
+    assert cells(tmp_path / "out.csv") == [["a"], ["1.5"], [""]]

@@ -6,8 +6,8 @@ import pytest
 from scipy.special import betaln
 
 import copulanet as cn
+from benchmarks.networks.genes import expression, regulatory_network
 from copulanet.graphs.metrics import compare_ranking
-from copulanet.simulation.genes import expression, regulatory_network
 from copulanet.undirected import heights, sampler
 from copulanet.undirected.evidence import PRIOR_VARIANCES, TEMPER, Evidence, find_mirrors
 

@@ -4,8 +4,6 @@ A request is (x, y, *given), and its answer is a statistic and a p-value. Reques
 conditioning set share work when they are next to each other in a batch.
 """
 
-from typing import cast
-
 from copulanet.errors import unknown_name
 from copulanet.measures.independence.base import IndependenceTest
 from copulanet.measures.independence.divergence import FDivergence, chi2, hellinger, kl, tv
@@ -23,7 +21,7 @@ TestChoice = str | TestFunction | IndependenceTest
 TESTS: dict[str, IndependenceTest] = {
     "partial-copula": PartialCopulaTest(),
     "gaussian": GaussianTest(),
-    **{f.__name__: FDivergence(f, f.__name__, "1") for f in (hellinger, kl, chi2, tv)},
+    **{f.__name__: FDivergence(f, f.__name__, "2") for f in (hellinger, kl, chi2, tv)},
     "kci": KernelTest(),
     "knn": NeighbourTest(),
 }
@@ -31,14 +29,13 @@ TESTS: dict[str, IndependenceTest] = {
 
 def choose_test(test: TestChoice, table: RankedTable) -> IndependenceTest:
     """The test that a user names or supplies, unless it cannot take this table."""
-    if hasattr(test, "compute"):
-        chosen = cast(IndependenceTest, test)  # Any other `Quantity` answers for its own limits.
+    if isinstance(test, IndependenceTest):
+        chosen = test
     elif callable(test):
         chosen = FunctionTest(test)
     elif isinstance(test, str) and test in TESTS:
         chosen = TESTS[test]
     else:
         raise unknown_name("test", test, TESTS)
-    if isinstance(chosen, IndependenceTest):
-        chosen.check(table)
+    chosen.check(table)
     return chosen

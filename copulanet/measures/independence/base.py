@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from copulanet.arrays import Floats, Ints
+from copulanet.arrays import Bools, Floats, Ints
 from copulanet.errors import InputError
 from copulanet.measures.entropy import refuse_categories
 from copulanet.measures.independence.sample import Sample
@@ -23,7 +23,9 @@ class IndependenceTest(ABC):
     identity: str | None
     max_given: int
     max_rows: int | None = None
+    min_significance = 0.0
     takes_categories = False
+    takes_gaps = False  # If it does, `answers` gets all the rows, and leaves out the others itself.
 
     @abstractmethod
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
@@ -37,7 +39,7 @@ class IndependenceTest(ABC):
         given = requests.shape[1] - 2
         self.check(table, given)
         results = np.full((len(requests), 2), NO_EVIDENCE)
-        for gappy, batch in _by_gaps(table, requests).items():
+        for gappy, batch in _by_gaps(table.has_gaps & (not self.takes_gaps), requests).items():
             sample = Sample(table, gappy)
             if len(batch) and sample.rows >= self.min_rows(given):
                 answers = self.answers(sample, requests[batch])
@@ -71,11 +73,11 @@ def by_given(requests: Ints) -> Iterator[tuple[list[int], list[list[int]]]]:
         yield given, [request[:2] for request in run]
 
 
-def _by_gaps(table: RankedTable, requests: Ints) -> dict[tuple[int, ...], Ints]:
+def _by_gaps(has_gaps: Bools, requests: Ints) -> dict[tuple[int, ...], Ints]:
     """The positions of the requests, grouped by their variables that have gaps."""
-    if not table.has_gaps.any():
+    if not has_gaps.any():
         return {(): np.arange(len(requests))}
-    has_gaps, groups = table.has_gaps.tolist(), defaultdict(list)
+    is_gappy, groups = has_gaps.tolist(), defaultdict(list)
     for position, request in enumerate(requests.tolist()):
-        groups[tuple(sorted(j for j in request if has_gaps[j]))].append(position)
+        groups[tuple(sorted(j for j in request if is_gappy[j]))].append(position)
     return {gappy: np.array(positions) for gappy, positions in groups.items()}

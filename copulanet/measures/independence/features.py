@@ -4,15 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from copulanet.arrays import Floats
+from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
-from copulanet.measures.independence.ranking import centred_mid_ranks
-from copulanet.measures.independence.regression import (
-    Regression,
-    contrasts,
-    orthonormal_polynomials,
-)
+from copulanet.measures.independence.regression import Regression, contrasts, polynomials
 from copulanet.measures.independence.sample import Column
+from copulanet.tables.ranks import level_ranks, rough_order
 
 MAX_CATEGORIES = 13  # Of a tested variable. Past this, the rarest are pooled.
 _CONTROLS = 8
@@ -40,8 +36,9 @@ def marginal_features(column: Column) -> Features:
 def _own_features(column: Column, degree: int) -> Floats:
     if column.categorical:
         return contrasts(column, MAX_CATEGORIES)
-    polynomials = orthonormal_polynomials(column.level_ranks(), column.counts, degree)
-    return polynomials.take(column.levels, axis=1)
+    return polynomials(level_ranks(column.counts), column.counts, degree).take(
+        column.levels, axis=1
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +73,9 @@ class Response:
             return Features(self.own[:0], self.weights[:0])
         raw = np.empty((_CONTROLS + len(self.weights), len(fitted)), np.float32)
         first_own = len(raw) - len(self.own)
-        ranks = centred_mid_ranks(np.array([fitted, residuals]))
-        _legendre(ranks[0], raw[:_CONTROLS])
+        _legendre(_centred_ranks(fitted, rough_order(fitted)), raw[:_CONTROLS])
         if first_own > _CONTROLS:
-            _legendre(ranks[1], raw[_CONTROLS:first_own])
+            _legendre(_centred_ranks(residuals, rough_order(residuals)), raw[_CONTROLS:first_own])
         raw[first_own:] = self.own
         explained = regression.coefficients(raw)
         mixing, weights = _whitening(raw, explained, self.weights)
@@ -87,6 +83,18 @@ class Response:
         for row, coefficients in zip(values, mixing @ explained, strict=True):
             row -= coefficients @ regression.basis
         return Features(values, weights)
+
+
+@kernel
+def _centred_ranks(values: Floats, order: Ints) -> Floats:
+    """Mid-ranks, scaled into (-1, 1)."""
+    ranks, size, start = np.empty_like(values), len(values), 0
+    for end in range(1, size + 1):
+        if end == size or values[order[end]] != values[order[start]]:
+            for at in range(start, end):
+                ranks[order[at]] = (start + end) * (1 / size) - 1
+            start = end
+    return ranks
 
 
 @kernel

@@ -23,7 +23,7 @@ class KernelTest(PermutationTest):
     """
 
     name = "kci"
-    identity = "1"
+    identity = "2"
     max_given = 20
     max_rows = 5_000
 
@@ -32,9 +32,8 @@ class KernelTest(PermutationTest):
         return np.full(len(requests), 4e-6 * table.rows + conditional * (requests.shape[1] > 2))
 
     def statistics(self, sample: Sample, given: int) -> Callable[[list[int]], Statistic]:
-        width = (1.2 if sample.rows < 200 else 0.7 if sample.rows < 1200 else 0.4) * np.sqrt(
-            given or 1
-        )
+        width = 1.2 if sample.rows < 200 else 0.7 if sample.rows < 1200 else 0.4
+        width *= np.sqrt(given or 1)
 
         def scores(variable: int) -> Floats:
             values = sample.column(variable).normal_scores()

@@ -22,7 +22,7 @@ class NeighbourTest(PermutationTest):
     """
 
     name = "knn"
-    identity = "1"
+    identity = "2"
     max_given = 20
     max_rows = 10_000
 

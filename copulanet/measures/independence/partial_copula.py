@@ -12,7 +12,7 @@ from scipy.special import chdtrc
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
-from copulanet.measures.independence.base import IndependenceTest, by_given
+from copulanet.measures.independence.base import NO_EVIDENCE, IndependenceTest, by_given
 from copulanet.measures.independence.features import Features, Response, marginal_features
 from copulanet.measures.independence.regression import Regression, Regressions
 from copulanet.measures.independence.sample import Sample, memo
@@ -43,10 +43,8 @@ class PartialCopulaTest(IndependenceTest):
             scale = third / second
             freedom = second / (scale * scale)
             p_value = chdtrc(freedom, np.maximum((statistic - first) / scale + freedom, 0))
-            usable = third > 0
-            return np.column_stack(
-                [np.where(usable, statistic / first, 0), np.where(usable, p_value, 1)]
-            )
+            answers = np.column_stack([statistic / first, p_value])
+        return np.where(third[:, None] > 0, answers, NO_EVIDENCE)
 
 
 def _marginal(sample: Sample, requests: Ints) -> Iterator[Moments]:

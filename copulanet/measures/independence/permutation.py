@@ -11,10 +11,11 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
+from copulanet.compiled import kernel
 from copulanet.measures.independence.neighbourhoods import neighbourhoods, shuffle
-from copulanet.measures.independence.ranking import rank_rows
 from copulanet.measures.independence.regression import Regression, Regressions
 from copulanet.measures.independence.sample import Column, Sample, memo
+from copulanet.tables.ranks import rough_order
 
 _PROBIT_ROUNDS = 3
 
@@ -25,14 +26,8 @@ class Resampler:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.regressions = sample, Regressions(sample)
         self.columns = memo(sample.column, 16 * sample.rows)
-        self.scores = memo(self._scores, 4 * sample.rows)
-        self.ranks = memo(self._ranks, 4 * sample.rows)
-
-    def _scores(self, variable: int) -> Floats:
-        return self.columns(variable).normal_scores().astype(np.float32)
-
-    def _ranks(self, variable: int) -> Ints:
-        return self.sample.table.spread_ranks(variable, self.sample.index).astype(np.int32)
+        self.scores = memo(lambda j: sample.column(j).normal_scores().astype("f"), 4 * sample.rows)
+        self.ranks = memo(lambda j: sample.table.spread_ranks(j, sample.index), 4 * sample.rows)
 
 
 class LocalPermutations:
@@ -56,8 +51,8 @@ class LocalPermutations:
         values = fitted + residuals.take(donors)
         # Ranking, and above all cutting into levels, loses some dependence on Z. Put it back.
         scores = self._resampler.scores(x)
-        lacking = self._regression.fit(scores - np.sort(scores).take(rank_rows(values)))
-        copies = rank_rows(values + lacking / (scores.std() or 1))
+        lacking = self._regression.fit(scores - np.sort(scores).take(_invert(rough_order(values))))
+        copies = _invert(rough_order(values + lacking / (scores.std() or 1)))
         if start == 0:
             copies[0] = ranks
         return copies
@@ -77,6 +72,15 @@ class LocalPermutations:
             lots = self._random.random((count - len(self._drawn), len(self._order)))
             self._drawn = np.concatenate([self._drawn, shuffle(self._order, self._starts, lots)])
         return self._drawn[:count]
+
+
+@kernel
+def _invert(orders: Ints) -> Ints:
+    ranks = np.empty(orders.shape, np.int32)
+    for copy in range(len(orders)):
+        for rank in range(orders.shape[1]):
+            ranks[copy, orders[copy, rank]] = rank
+    return ranks
 
 
 def _probit_scores(column: Column, ranks: Ints, regression: Regression) -> Floats:

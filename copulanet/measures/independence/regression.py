@@ -15,6 +15,7 @@ from copulanet.arithmetic import add_cross_products
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
 from copulanet.measures.independence.sample import Column, Sample, memo
+from copulanet.tables.ranks import level_ranks
 
 MAX_CATEGORIES = 300  # Of a conditioning variable. Past this, the rarest are pooled.
 _MAX_DEGREE = 40
@@ -56,7 +57,9 @@ class Regressions:
             column = sample.column(variable)
             if column.categorical:
                 return contrasts(column, min(MAX_CATEGORIES, rows // 3)), True
-            return _polynomials(column, degree), False
+            is_shared = len(column.counts) == rows <= 50_000
+            curves = _untied_curves(rows, degree) if is_shared else _curves(column.counts, degree)
+            return curves.take(column.levels, axis=1), False
 
         self._terms = memo(terms, 4 * rows * degree)
 
@@ -82,25 +85,17 @@ def contrasts(column: Column, most: int) -> Floats:
     return values.astype(np.float32).take(column.levels, axis=1)
 
 
-def _polynomials(column: Column, degree: int) -> Floats:
-    rows = len(column.levels)
-    if len(column.counts) == rows and rows <= 50_000:
-        return _untied_polynomials(rows, degree).take(column.levels, axis=1)
-    return _level_polynomials(column, degree).take(column.levels, axis=1)
+def _curves(counts: Ints, degree: int) -> Floats:
+    # The squashed normal score resolves the tails, where ranks crowd a steep function together.
+    return polynomials(np.tanh(0.35 * ndtri(level_ranks(counts))), counts, degree)
 
 
 @lru_cache(4)
-def _untied_polynomials(rows: int, degree: int) -> Floats:
-    return _level_polynomials(Column(np.arange(rows), np.ones(rows, np.intp), False), degree)
+def _untied_curves(rows: int, degree: int) -> Floats:
+    return _curves(np.ones(rows, np.intp), degree)
 
 
-def _level_polynomials(column: Column, degree: int) -> Floats:
-    # The squashed normal score resolves the tails, where ranks crowd a steep function together.
-    points = np.tanh(0.35 * ndtri(column.level_ranks()))
-    return orthonormal_polynomials(points, column.counts, degree)
-
-
-def orthonormal_polynomials(points: Floats, counts: Ints, degree: int) -> Floats:
+def polynomials(points: Floats, counts: Ints, degree: int) -> Floats:
     """Degrees 1 upward at distinct `points`, orthonormal when each is held by `counts` rows."""
     roots = np.sqrt(counts / counts.sum())
     vectors = np.empty((min(degree + 1, len(points)), len(points)))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
-from copulanet.tables.ranks import RankedTable
+from copulanet.tables.ranks import RankedTable, level_ranks
 
 _MEMORY = 64 * 2**20  # Bytes that one memo may hold.
 
@@ -34,15 +34,11 @@ class Column:
         """Whether it has too many ties to pass for continuous."""
         return len(self.counts) < 0.9 * len(self.levels)
 
-    def level_ranks(self) -> Floats:
-        """The mid-rank of each level, in (0, 1)."""
-        return (np.cumsum(self.counts) - self.counts / 2) / len(self.levels)
-
     def mid_ranks(self) -> Floats:
-        return self.level_ranks().take(self.levels)
+        return level_ranks(self.counts).take(self.levels)
 
     def normal_scores(self) -> Floats:
-        return ndtri(self.level_ranks()).take(self.levels)
+        return ndtri(level_ranks(self.counts)).take(self.levels)
 
 
 class Sample:

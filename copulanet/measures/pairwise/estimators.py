@@ -101,9 +101,8 @@ class NeighbourInformation:
     def weigh(self, table: RankedTable, sources: int, targets: range) -> Floats:
         x, y = _each(table, "ranks", lambda j: np.int32(table.spread_ranks(j)), sources, targets)
         digammas = digamma(np.arange(1, table.rows + 1))
-        return (
-            digammas[2] + digammas[-1] - kernels.neighbour_digammas(x, y, targets.start, digammas)
-        )
+        within = kernels.neighbour_digammas(x, y, targets.start, digammas)
+        return digammas[2] + digammas[-1] - within
 
 
 @dataclass(frozen=True)
@@ -130,9 +129,8 @@ def _each(
     def stack(variables: range) -> np.ndarray:
         return np.array([prepare(variable) for variable in variables])
 
-    return remembered(table, f"source {slot}", lambda: stack(range(sources)), sources), stack(
-        targets
-    )
+    kept = remembered(table, f"source {slot}", lambda: stack(range(sources)), sources)
+    return kept, stack(targets)
 
 
 ESTIMATORS: dict[str, Callable[[], Weigher]] = {

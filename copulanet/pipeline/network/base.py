@@ -7,7 +7,7 @@ from math import inf
 from numbers import Real
 from typing import ClassVar
 
-from copulanet.errors import InputError
+from copulanet.errors import InputError, check_count
 from copulanet.pipeline.network.blocks import Survey
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.links import Links
@@ -42,6 +42,8 @@ class NetworkMethod(ABC):
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
+            if name in _MOST:
+                check_count(f"The number of {name}", value, 1, _MOST[name])
             if name in _RANGES and value is not None:
                 is_inside, wanted = _RANGES[name]
                 if not (isinstance(value, Real) and is_inside(float(value))):
@@ -62,6 +64,7 @@ class NetworkMethod(ABC):
         return own if self.threshold is None else self.threshold
 
 
+_MOST = {"chains": 256, "trees": 100_000, "resamples": 100_000}
 _PROBABILITY = (lambda value: 0 < value < 1, "between 0 and 1")
 _RANGES = {
     "threshold": (lambda value: 0 <= value < inf, "0 or more"),

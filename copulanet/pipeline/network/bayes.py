@@ -7,17 +7,15 @@ from hashlib import blake2b
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.errors import check_count
 from copulanet.measures.memory import remembered
-from copulanet.measures.normal_scores import source_curves, unit_curves, unit_scores
+from copulanet.measures.normal_scores import unit_scores
 from copulanet.pipeline.network.base import Found, NetworkMethod
-from copulanet.pipeline.network.blocks import VERSION, Survey, cut_blocks
+from copulanet.pipeline.network.blocks import Survey, Versioned, cut_blocks
 from copulanet.tables.ranks import RankedTable
+from copulanet.undirected.curves import source_curves, unit_curves
 from copulanet.undirected.evidence import Evidence, find_mirrors, likeliest_sources, summarise
 from copulanet.undirected.links import Links
 from copulanet.undirected.sampler import SWEEPS, link_probabilities, warming_sweeps
-
-MAX_CHAINS = 256
 
 _SMALL_TABLE = 10**6  # Cells. Such a table can afford twice the candidates, and needs them more.
 _SLOTS = 64
@@ -28,10 +26,6 @@ class Bayes(NetworkMethod):
     """A link's weight is its posterior probability. An edge's is that of either direction."""
 
     chains: int = 12
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_count("The number of chains", self.chains, 1, MAX_CHAINS)
 
     def run(self, survey: Survey) -> Found:
         candidates, threshold = _candidates(survey), self.threshold_or(0.5)
@@ -59,7 +53,7 @@ def _seconds(table: RankedTable, sources: int) -> float:
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Candidates(Versioned):
     """For a block (start, stop) of at most `size` targets, the likeliest sources of each."""
 
     sources: int
@@ -67,10 +61,6 @@ class Candidates:
     size: int
 
     name = "candidates"
-
-    @property
-    def identity(self) -> str:
-        return f"{VERSION} {self}"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         return np.diff(requests)[:, 0] * _seconds(table, self.sources)
@@ -86,7 +76,7 @@ class Candidates:
 
 
 @dataclass(frozen=True, eq=False)
-class Chains:
+class Chains(Versioned):
     """For a request (turn,), one chain's probability of each candidate of each target."""
 
     sources: int
@@ -97,7 +87,7 @@ class Chains:
     @property
     def identity(self) -> str:
         content = blake2b(self.candidates.tobytes(), digest_size=16).hexdigest()
-        return f"{VERSION} {self} {content}"
+        return f"{super().identity} {content}"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         sweeps = warming_sweeps(table.rows) + SWEEPS

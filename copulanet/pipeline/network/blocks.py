@@ -1,6 +1,7 @@
 """Finding the strongest links a block of targets at a time, so that nobody holds all pairs."""
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.measures.pairwise.estimators import Weigher
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.tables.ranks import RankedTable
-from copulanet.undirected.links import Links, count_pairs
+from copulanet.undirected.links import Links
 
 VERSION = 5  # Raise it whenever a change alters a weight.
 MAX_EDGES = 1_000_000  # Unless more links than that are ranked.
@@ -29,8 +30,16 @@ def cut_blocks(targets: range, sources: int, rows: int, seconds: float) -> Ints:
     return np.column_stack([starts, np.minimum(starts + size, targets.stop)])
 
 
+class Versioned:
+    """A quantity whose answers are stored under its `repr`."""
+
+    @property
+    def identity(self) -> str:
+        return f"{VERSION} {self}"
+
+
 @dataclass(frozen=True)
-class StrongestLinks:
+class StrongestLinks(Versioned):
     """For a block (start, stop), the sources, targets and weights of its `quota` best links."""
 
     weigher: Weigher
@@ -39,10 +48,6 @@ class StrongestLinks:
     quota: int
 
     name = "links"
-
-    @property
-    def identity(self) -> str:
-        return f"{VERSION} {self}"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         return np.diff(requests)[:, 0] * self.weigher.seconds(table.rows, self.sources)
@@ -78,7 +83,8 @@ class Survey:
 
     @property
     def pairs(self) -> int:
-        return count_pairs(self.sources, self.table.width)
+        """The unordered pairs of variables of which at least one is a source."""
+        return comb(self.table.width, 2) - comb(self.table.width - self.sources, 2)
 
     @property
     def most(self) -> int:

@@ -80,9 +80,8 @@ class ShrunkPrecision(NetworkMethod):
 
     def run(self, survey: Survey) -> Found:
         shrinkage, freedom = survey.coordinator.answer(Shrinkage(), np.zeros((1, 1), int))[0]
-        threshold = self.threshold_or(
-            critical_correlation(self.significance / survey.pairs, freedom)
-        )
+        chance = critical_correlation(self.significance / survey.pairs, freedom)
+        threshold = self.threshold_or(chance)
         pairs = survey.strongest(PartialCorrelations(shrunk=True), threshold, symmetric=True)
         return Found.of_pairs(survey, pairs, threshold, shrinkage=shrinkage)
 
@@ -120,10 +119,8 @@ def _best_penalty(survey: Survey) -> float:
     """Go down the path until a round does worse than the best, as small penalties are slow."""
     criteria: list[float] = []
     for steps in np.arange(len(PENALTIES)).reshape(-1, _PENALTIES_A_ROUND, 1):
-        best, latest = (
-            min(criteria, default=inf),
-            survey.coordinator.answer(GlassoCriterion(), steps),
-        )
+        best = min(criteria, default=inf)
+        latest = survey.coordinator.answer(GlassoCriterion(), steps)
         criteria += latest.tolist()
         if latest.min() > best:
             break

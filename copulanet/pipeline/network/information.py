@@ -9,7 +9,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.measures.pairwise.chance import SHUFFLES, ShuffledInformation, upper_quantile
 from copulanet.measures.pairwise.estimators import Weigher, choose_estimator
 from copulanet.pipeline.network.base import Found, NetworkMethod
-from copulanet.pipeline.network.blocks import VERSION, Survey
+from copulanet.pipeline.network.blocks import Survey, Versioned
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.aracne import without_indirect
 from copulanet.undirected.clr import ContextLikelihood, power_sums
@@ -78,23 +78,18 @@ class Clr(InformationMethod):
         weigher = ContextLikelihood(estimator, sums.sum(axis=0).reshape(3, -1))
         # Were the z-scores normal, about one pair would pass this by chance.
         threshold = self.threshold_or(sqrt(2 * log(survey.pairs)))
-        return Found.of_pairs(
-            survey, survey.strongest(weigher, threshold, symmetric=True), threshold
-        )
+        pairs = survey.strongest(weigher, threshold, symmetric=True)
+        return Found.of_pairs(survey, pairs, threshold)
 
 
 @dataclass(frozen=True)
-class Background:
+class Background(Versioned):
     """For the targets (start, stop, size of a block), the power sums of each variable's pairs."""
 
     estimator: Weigher
     sources: int
 
     name = "information_background"
-
-    @property
-    def identity(self) -> str:
-        return f"{VERSION} {self}"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
         return (requests[:, 1] - requests[:, 0]) * self.estimator.seconds(table.rows, self.sources)

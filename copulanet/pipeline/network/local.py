@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from math import sqrt
 
-from copulanet.errors import check_count, unknown_name
+from copulanet.errors import unknown_name
 from copulanet.pipeline.network.base import Found, NetworkMethod
 from copulanet.pipeline.network.blocks import Survey
 from copulanet.undirected.blanket import Blanket
@@ -12,8 +12,6 @@ from copulanet.undirected.genie3 import Forest
 from copulanet.undirected.lasso import Lasso
 from copulanet.undirected.regressions import Regression
 from copulanet.undirected.tigress import Stability
-
-MAX_REPEATS = 100_000
 
 
 @dataclass(frozen=True)
@@ -70,13 +68,7 @@ class Blankets(SelectionMethod):
 class Genie3(LocalMethod):
     trees: int = 1000
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_count("The number of trees", self.trees, 1, MAX_REPEATS)
-
-    @property
-    def needs_values(self) -> bool:
-        return True
+    needs_values = True
 
     def run(self, survey: Survey) -> Found:
         # A source is on offer at a share 1 / sqrt(sources) of the splits. An edge wins half.
@@ -86,10 +78,6 @@ class Genie3(LocalMethod):
 @dataclass(frozen=True)
 class Tigress(LocalMethod):
     resamples: int = 500
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_count("The number of resamples", self.resamples, 1, MAX_REPEATS)
 
     def run(self, survey: Survey) -> Found:
         return self._regress(survey, Stability(self.resamples), 0.5, "or")

@@ -1,7 +1,7 @@
 import networkx as nx
 import numpy as np
 
-from copulanet.simulation.genes import expression, regulatory_network
+from benchmarks.networks.genes import expression, regulatory_network
 
 
 def test_only_regulators_have_targets_and_hubs_have_many():
