@@ -2,15 +2,12 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-T = TypeVar("T")
 
-
-def timed(function: Callable[[], T], seconds: float = 0.0) -> tuple[T, float]:
+def timed[T](function: Callable[[], T], seconds: float = 0.0) -> tuple[T, float]:
     """The result, and the median CPU time of the calls that fit in `seconds`, on one thread.
 
     There is always one call. Unlike wall time, CPU time hardly changes when the machine is busy.

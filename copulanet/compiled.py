@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache, NullCache
@@ -18,15 +18,13 @@ from numba.core.ccallback import CFunc
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 _IN_ORDER = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
-def kernel(
-    function: Function, nogil: bool = True, options: dict[str, Any] = _ARITHMETIC
-) -> Function:
+def kernel[F: Callable[..., Any]](
+    function: F, nogil: bool = True, options: dict[str, Any] = _ARITHMETIC
+) -> F:
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
     The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
@@ -36,17 +34,17 @@ def kernel(
     return _kept(njit(nogil=nogil, no_cfunc_wrapper=True, **options)(_renamed(function)), function)
 
 
-def brief_kernel(function: Function) -> Function:
+def brief_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel of a few microseconds. It keeps the GIL, as handing that over would take longer."""
     return kernel(function, nogil=False)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[F: Callable[..., Any]](function: F) -> F:
     """Compile into the kernels that call it, which is quicker. From Python it runs as Python."""
     return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
 
 
-def ordered_kernel(function: Function) -> Function:
+def ordered_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel whose sums keep their order, for work in which a rounding grows, such as training.
 
     Otherwise a process that compiles a kernel may round unlike one that loads it from disk.
@@ -54,17 +52,17 @@ def ordered_kernel(function: Function) -> Function:
     return kernel(function, options=_IN_ORDER)
 
 
-def ordered_subroutine(function: Function) -> Function:
+def ordered_subroutine[F: Callable[..., Any]](function: F) -> F:
     """What an `ordered_kernel` calls."""
     return register_jitable(no_cfunc_wrapper=True, **_IN_ORDER)(function)
 
 
-def lean_subroutine(function: Function) -> Function:
+def lean_subroutine[F: Callable[..., Any]](function: F) -> F:
     """A subroutine that makes and returns no array, and so need not count references to any."""
     return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_ARITHMETIC)(function)
 
 
-def lean_ordered_subroutine(function: Function) -> Function:
+def lean_ordered_subroutine[F: Callable[..., Any]](function: F) -> F:
     """Both of those."""
     return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_IN_ORDER)(function)
 
@@ -118,7 +116,7 @@ def _announce(prospect: str) -> None:
     logging.getLogger(__name__).warning(message)
 
 
-def _renamed(function: Function) -> Function:
+def _renamed[F: Callable[..., Any]](function: F) -> F:
     function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
     return function
 

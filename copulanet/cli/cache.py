@@ -43,7 +43,7 @@ def cache(
         echo(f"\n{_describe(table)}")
 
 
-def _describe(table: "CachedTable") -> str:
+def _describe(table: CachedTable) -> str:
     from rich.filesize import decimal
 
     content = f"{table.rows:,} rows of {quoted(sorted(table.names), most=4)}"

@@ -16,7 +16,7 @@ MOST_NAMES = 20
 MOST_NOTES, LONGEST_NOTE = 12, 400  # Of a network, which may have one for each of many genes.
 
 
-def graph_summary(graph: "LearnedGraph", target: str | None, written: list[Path]) -> str:
+def graph_summary(graph: LearnedGraph, target: str | None, written: list[Path]) -> str:
     def measures(strength: float, *shares: float) -> str:
         confidence = "  confidence {:.2f}, of direction {:.2f}".format(*shares) if shares else ""
         return f"{strength:6.3f} nats{confidence}"
@@ -34,7 +34,7 @@ def graph_summary(graph: "LearnedGraph", target: str | None, written: list[Path]
     return _closed(paragraphs, graph.notes, graph, written)
 
 
-def network_summary(network: "Network", written: list[Path]) -> str:
+def network_summary(network: Network, written: list[Path]) -> str:
     chosen = ", ".join(f"{name} {value:.3g}" for name, value in network.chosen.items())
     notes = [shortened(note) for note in network.notes[:MOST_NOTES]]
     if more := len(network.notes) - len(notes):
@@ -55,7 +55,7 @@ def shortened(note: str) -> str:
 
 
 def _closed(
-    opening: list[str], notes: Sequence[str], result: "LearnedGraph | Network", written: list[Path]
+    opening: list[str], notes: Sequence[str], result: LearnedGraph | Network, written: list[Path]
 ) -> str:
     closing = (
         f"Learned in {result.seconds:.2f} s, with {result.computed:,} answers computed and "

@@ -106,7 +106,7 @@ def alpha(
     echo(f"Use --method miic --alpha {choice.alpha:g}: {reasons[choice.rule]}.")
 
 
-def _summary(network: "Network", rows: int, output: Path) -> str:
+def _summary(network: Network, rows: int, output: Path) -> str:
     laws = Counter(each.law.name for each in network.variables if each.parents)
     paragraphs = [
         f"Variables: {len(network.variables):,}. Rows: {rows:,}. "

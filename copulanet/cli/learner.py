@@ -64,7 +64,7 @@ class Learner:
         check_settings(methods, self.method, settings, flag)
         return methods[self.method](**settings)
 
-    def read_knowledge(self) -> "Knowledge | None":
+    def read_knowledge(self) -> Knowledge | None:
         from copulanet.graphs.knowledge_files import read_knowledge
 
         return read_knowledge(self.knowledge) if self.knowledge else None

@@ -91,7 +91,7 @@ class Reading:
     ] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The file's text encoding.")] = None
 
-    def read(self, path: Path, **more: Any) -> "pd.DataFrame":
+    def read(self, path: Path, **more: Any) -> pd.DataFrame:
         from copulanet.tables.reading import read_table
 
         options = {name: value for name, value in vars(self).items() if value is not None}

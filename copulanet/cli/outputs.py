@@ -20,9 +20,7 @@ Record = dict[str, object]
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write_graph(
-    graph: "LearnedGraph", options: Record, page: str | None, folder: Path
-) -> list[Path]:
+def write_graph(graph: LearnedGraph, options: Record, page: str | None, folder: Path) -> list[Path]:
     tables = {"edges.csv": graph.edges, "dag.csv": graph.edges[["source", "target"]]}
     if graph.outcome.skeleton:
         tables["separating_sets.csv"] = _separating_sets(graph)
@@ -36,9 +34,7 @@ def write_graph(
     return written
 
 
-def write_network(
-    network: "Network", options: Record, page: str | None, folder: Path
-) -> list[Path]:
+def write_network(network: Network, options: Record, page: str | None, folder: Path) -> list[Path]:
     record = {"options": options, **vars(network)}
     tables = {f"{name}.csv": record.pop(name) for name in ("ranking", "edges")}
     return _write(tables, record, page, folder)
@@ -68,7 +64,7 @@ def _write(
     return written
 
 
-def _separating_sets(graph: "LearnedGraph") -> pd.DataFrame:
+def _separating_sets(graph: LearnedGraph) -> pd.DataFrame:
     rows = [
         (x, y, _as_json(given) if given else "[]", "forbidden" if given is None else "independent")
         for x, y, given in graph.separations()

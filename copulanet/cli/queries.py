@@ -47,7 +47,7 @@ def sample(
 def score(model: Model, data: DataFile, output: OutputTable, *, reading: Reading) -> None:
     """Give the log density, in nats, of each row's filled cells."""
 
-    def answer(rows: "Rows") -> "pd.DataFrame":
+    def answer(rows: Rows) -> pd.DataFrame:
         return rows.frame[[]].assign(log_density=rows.log_density())
 
     _answer_rows(_load(model, output), data, reading, output, answer)
@@ -81,7 +81,7 @@ def impute(model: Model, data: DataFile, output: OutputTable, *, reading: Readin
     from copulanet.tables.remarks import truth_words
     from copulanet.tables.writing import with_whole_numbers
 
-    def answer(rows: "Rows") -> "pd.DataFrame":
+    def answer(rows: Rows) -> pd.DataFrame:
         filled = with_whole_numbers(rows.impute())
         for name, words in truth_words(rows.frame).items():
             filled[name] = filled[name].astype(float).map(words)
@@ -90,7 +90,7 @@ def impute(model: Model, data: DataFile, output: OutputTable, *, reading: Readin
     _answer_rows(_load(model, output), data, reading, output, answer)
 
 
-def _load(model: Path, output: Path) -> "Network":
+def _load(model: Path, output: Path) -> Network:
     from copulanet.storage.models import load_network
 
     if model.is_dir() and model.resolve() in output.resolve().parents:
@@ -103,11 +103,11 @@ def _load(model: Path, output: Path) -> "Network":
 
 
 def _answer_rows(
-    network: "Network",
+    network: Network,
     data: Path,
     reading: Reading,
     output: Path,
-    answer: Callable[["Rows"], "pd.DataFrame"],
+    answer: Callable[[Rows], pd.DataFrame],
 ) -> None:
     import pandas as pd
 
@@ -134,14 +134,14 @@ def _report(notes: Iterable[str], rows: int, output: Path) -> None:
     echo(f"Wrote {rows:,} rows to {output}")
 
 
-def _name(network: "Network", text: str) -> Hashable:
+def _name(network: Network, text: str) -> Hashable:
     names = {str(name): name for name in network.names}
     if text not in names:
         raise unknown_name("column", text, names)
     return names[text]
 
 
-def _parse(network: "Network", settings: list[str]) -> dict[Hashable, Any]:
+def _parse(network: Network, settings: list[str]) -> dict[Hashable, Any]:
     """Names and values may hold = and .., so the model's own decide where each is cut."""
     from copulanet.tables.cells import TRUTH
 

@@ -41,9 +41,9 @@ class Reporting:
 
     def page(
         self,
-        result: "LearnedGraph | Network",
+        result: LearnedGraph | Network,
         data: Path,
-        frame: "pd.DataFrame",
+        frame: pd.DataFrame,
         options: Mapping[str, object],
         target: str | None,
     ) -> str | None:

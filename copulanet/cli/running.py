@@ -90,7 +90,7 @@ class Running:
     @contextmanager
     def start(
         self, cache: Path | None
-    ) -> Iterator[tuple[int | None, "Client | None", Callable[["Progress"], None]]]:
+    ) -> Iterator[tuple[int | None, Client | None, Callable[[Progress], None]]]:
         """Give the `threads`, `client` and `watch` of a run. `cache` is what it can resume from."""
         import copulanet.storage.cache  # noqa: F401  (Now, so that a run's seconds leave it out.)
         from copulanet.cli.progress import progress_display
@@ -110,7 +110,7 @@ class Running:
             raise ClusterError(f"{error} {how_to_resume(cache)}") from error
 
     @contextmanager
-    def _client(self) -> Iterator["Client | None"]:
+    def _client(self) -> Iterator[Client | None]:
         if all(getattr(self, name) is None for name in _ON_A_CLUSTER):
             yield None
             return
@@ -125,7 +125,7 @@ class Running:
                 report.enter_context(reporting(client, self.performance_report))
             yield client
 
-    def _connect(self) -> AbstractContextManager["Client"]:
+    def _connect(self) -> AbstractContextManager[Client]:
         from copulanet.workers.clients import joined_client, local_client
 
         if self.workers:
@@ -134,7 +134,7 @@ class Running:
             return joined_client(self.scheduler, self.tls)
         return self._jobs().client()
 
-    def _jobs(self) -> "Jobs":
+    def _jobs(self) -> Jobs:
         from copulanet.workers.queues import Jobs
 
         asked = self.cores, self.memory, self.walltime, self.queue, self.account

@@ -1,5 +1,7 @@
 """Choosing MIIC's alpha from the data."""
 
+from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -17,7 +19,7 @@ def choose_alpha(
     folds: int = alpha.FOLDS,
     *,
     n_jobs: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     random_state: int = 0,
 ) -> alpha.AlphaChoice:
     """Choose the constant correction of `MIIC` by cross-validation (Lasserre 2022, section 8.6.2).

@@ -1,5 +1,7 @@
 """What the structure learners have in common."""
 
+from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
+
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -60,7 +62,7 @@ class StructureLearner(GraphEstimator, ABC):
     knowledge: Knowledge | None = None
     bootstrap: int = 0
     n_jobs: int | None = None
-    client: "Client | None" = None
+    client: Client | None = None
     cache: str | PathLike[str] | None = None
     random_state: int = 0
 

@@ -1,11 +1,13 @@
 """The fitted network, as a scikit-learn estimator."""
 
+from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
+
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import networkx as nx
 import numpy as np
@@ -27,8 +29,6 @@ from copulanet.tables.screening import screen
 
 if TYPE_CHECKING:
     from distributed import Client
-
-T = TypeVar("T")
 
 
 class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
@@ -73,7 +73,7 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
         copula: str = "auto",
         *,
         n_jobs: int | None = None,
-        client: "Client | None" = None,
+        client: Client | None = None,
         random_state: int = 0,
     ) -> None:
         self.structure, self.copula = structure, copula
@@ -150,7 +150,7 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
         check_is_fitted(self)
         return self.network_
 
-    def _ask(self, X: Data, question: Callable[[Rows], T]) -> T:
+    def _ask[T](self, X: Data, question: Callable[[Rows], T]) -> T:
         answer = question(rows := Rows(self._network, as_frame(X)))
         _warn(rows.notes, 4)
         return answer

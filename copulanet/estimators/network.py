@@ -1,5 +1,7 @@
 """Undirected and gene networks from Python."""
 
+from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
+
 from os import PathLike
 from typing import TYPE_CHECKING
 from warnings import warn
@@ -24,7 +26,7 @@ def infer_network(
     edges: bool = False,
     max_links: int = 100_000,
     n_jobs: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     cache: str | PathLike[str] | None = None,
     random_state: int = 0,
     **settings: object,

@@ -1,5 +1,7 @@
 """Plots in Matplotlib, which the extra `plot` installs."""
 
+from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
+
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,7 @@ MOST_COLUMNS = 16
 MOST_DRAWS = 10_000
 
 
-def plot_graph(graph: Result, ax: "Axes | None" = None) -> "Axes":
+def plot_graph(graph: Result, ax: Axes | None = None) -> Axes:
     """Draw a graph as the report does. It is anything that `write_graph` takes.
 
     An edge that runs both ways is undirected, and dashed. Without `ax`, a figure is made to fit.
@@ -34,8 +36,8 @@ def plot_graph(graph: Result, ax: "Axes | None" = None) -> "Axes":
 
 
 def plot_copula(
-    data: Data, x: Hashable, y: Hashable, degree: int | None = None, ax: "Axes | None" = None
-) -> "Axes":
+    data: Data, x: Hashable, y: Hashable, degree: int | None = None, ax: Axes | None = None
+) -> Axes:
     """Draw the ranks of two columns over the density of their Bernstein copula.
 
     Independent columns have a density of 1 throughout. `degree` is by default the MISE rule's.
@@ -50,7 +52,7 @@ def plot_copula(
 
 def plot_samples(
     real: Data, sampled: Data | CopulaBayesianNetwork, columns: Iterable[Hashable] | None = None
-) -> "Figure":
+) -> Figure:
     """Draw each pair of columns: real rows below the diagonal, sampled ones above, margins on it.
 
     `sampled` is a table, or a fitted model to draw one from. By default, all the columns that

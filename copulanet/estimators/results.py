@@ -3,7 +3,7 @@
 import json
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import pandas as pd
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from copulanet.estimators.model import CopulaBayesianNetwork
     from copulanet.model.network import Network
 
-Result: TypeAlias = (
-    "StructureLearner | CopulaBayesianNetwork | nx.Graph | pd.DataFrame | str | PathLike[str]"
+type Result = (
+    StructureLearner | CopulaBayesianNetwork | nx.Graph | pd.DataFrame | str | PathLike[str]
 )
 
 # A class, and the member of it that was learned or fitted, if the result has one.
@@ -70,7 +70,7 @@ def _graphs(result: Result, dag: bool) -> _Graphs:
     )
 
 
-def _of_model(network: "Network") -> _Graphs:
+def _of_model(network: Network) -> _Graphs:
     graph, names = network.dag.copy(), [each.column.name for each in network.variables]
     graph.add_edges_from((names[b], names[a]) for a, b in network.unoriented)
     return graph, network.dag
@@ -94,7 +94,7 @@ def _of_folder(folder: Path, dag: bool) -> _Graphs:
     try:
         record = json.loads((folder / "run.json").read_bytes())
         names = [tidy(str(name)) for name in record["variables"]]  # As edges.csv gives them.
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(
             f"{folder / 'run.json'} is damaged. Run the command again, or pass edges.csv, which "
             "lacks the variables without an edge."

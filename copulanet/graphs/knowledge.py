@@ -56,7 +56,7 @@ class Knowledge:
             return causes
         return [cause for cause in causes if self.allows(cause, effect)]
 
-    def indexed(self, names: Sequence[Hashable], set_aside: Mapping[Hashable, str]) -> "Knowledge":
+    def indexed(self, names: Sequence[Hashable], set_aside: Mapping[Hashable, str]) -> Knowledge:
         """The same knowledge about the positions of `names`, less the columns set aside."""
         known = {*names, *set_aside}
         ends = [name for arc in self.required for name in arc]
@@ -69,7 +69,7 @@ class Knowledge:
                 raise InputError(f'A required arc needs column "{name}", but {set_aside[name]}.')
         return self.among(names)
 
-    def among(self, names: Sequence[Hashable]) -> "Knowledge":
+    def among(self, names: Sequence[Hashable]) -> Knowledge:
         """What concerns `names` alone, in terms of their positions."""
         index = {name: j for j, name in enumerate(names)}
         required, forbidden = (
@@ -79,7 +79,7 @@ class Knowledge:
         tiers = [sorted(index[name] for name in tier if name in index) for tier in self.tiers]
         return Knowledge(required, forbidden, tiers)
 
-    def directions_only(self) -> "Knowledge":
+    def directions_only(self) -> Knowledge:
         """Less what forbids an edge altogether. A score must still see its dependence."""
         forbidden = [(a, b) for a, b in self.forbidden if self.allows(b, a)]
         return Knowledge(self.required, forbidden, self.tiers)

@@ -81,7 +81,7 @@ def compare_ranking(ranking: pd.DataFrame, truth: nx.DiGraph) -> Areas:
     pairs = width * (width - 1)
     if not 0 < arcs < pairs:
         raise InputError("To score a ranking, the truth must have some links and lack some.")
-    hits = list(map(truth.has_edge, ranking["source"], ranking["target"]))
+    hits = list(map(truth.has_edge, ranking["source"], ranking["target"], strict=True))
     missed = arcs - sum(hits)
     # Two weighted entries stand for all the true and all the false pairs that are left out.
     real, places = [*hits, True, False], [*ranking["weight"].rank(), 0, 0]

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from copulanet.tables.ranks import RankedTable
-
-T = TypeVar("T")
 
 _Slots = dict[str, tuple[Hashable, Any]]
 
 _kept: WeakKeyDictionary[RankedTable, tuple[RLock, _Slots]] = WeakKeyDictionary()
 
 
-def remembered(table: RankedTable, slot: str, make: Callable[[], T], key: Hashable = None) -> T:
+def remembered[T](table: RankedTable, slot: str, make: Callable[[], T], key: Hashable = None) -> T:
     """The result of `make`, which must not hold on to `table`. A new `key` replaces the old one."""
     lock, slots = _kept.setdefault(table, (RLock(), {}))
     with lock:

@@ -53,7 +53,9 @@ class Training:
                 (table.seed, position[names[child]]),
             )
 
-        network = Network(tuple(self._screened.frame), tuple(map(Variable, columns, parents)))
+        network = Network(
+            tuple(self._screened.frame), tuple(map(Variable, columns, parents, strict=True))
+        )
         return network, {j: sample(j) for j in range(len(names)) if parents[j]}
 
 

@@ -47,7 +47,7 @@ def choose_alpha(
     folds: int = FOLDS,
     *,
     threads: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     watch: Callable[[Progress], None] | None = None,
 ) -> AlphaChoice:
     """Each fold is a task, which learns and fits Bernstein copulas for every alpha."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from copulanet.storage.cache import Cache
 
 STAGES = ("skeleton", "orientation", "propagation", "edges")
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Coordinator:
         self,
         table: RankedTable,
         engine: Engine | InlineEngine,
-        cache: "Cache | None" = None,
+        cache: Cache | None = None,
         watch: Callable[[Progress], None] | None = None,
         stages: Sequence[str] = STAGES,
     ) -> None:
@@ -82,13 +80,13 @@ class Coordinator:
                 return values[inverse].astype(float, copy=False)
         return answered.find(keys)[1][inverse]
 
-    def conclude(self, function: Callable[..., T]) -> T:
+    def conclude[T](self, function: Callable[..., T]) -> T:
         """End the stage with a task: `function`, given what the stage before concluded, if any."""
         conclusion = self._engine.conclude(self.progress.stage, function)
         self._report(stage=next(self._later_stages, self.progress.stage), round=0)
         return conclusion
 
-    def afresh(self) -> "Coordinator":
+    def afresh(self) -> Coordinator:
         """A coordinator for another run within the same task, which shares this one's answers."""
         other = Coordinator(self.table, InlineEngine(self.table))
         other._known = self._known
@@ -131,7 +129,7 @@ def open_coordinator(
     table: RankedTable,
     *,
     threads: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     cache: str | PathLike[str] | None = None,
     watch: Callable[[Progress], None] | None = None,
     stages: Sequence[str] = STAGES,

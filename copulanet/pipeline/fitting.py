@@ -38,7 +38,7 @@ def fit(
     copula: str = "auto",
     *,
     threads: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     watch: Callable[[Progress], None] | None = None,
 ) -> Network:
     """Fit a learned graph, or one that the user gave, on `client` or else on threads."""

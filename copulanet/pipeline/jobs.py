@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from copulanet.arrays import Floats
 from copulanet.pipeline.coordinator import Progress
 from copulanet.tables.ranks import RankedTable
 from copulanet.workers.engine import Engine
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class _Jobs:
         return [self.function(job) for job in jobs]
 
 
-def run_jobs(
+def run_jobs[Job, Result](
     engine: Engine,
     stage: str,
     function: Callable[[Job], Result],

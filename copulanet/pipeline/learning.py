@@ -36,7 +36,7 @@ def learn(
     knowledge: Knowledge | None = None,
     bootstrap: int = 0,
     threads: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     cache: str | PathLike[str] | None = None,
     watch: Callable[[Progress], None] | None = None,
 ) -> LearnedGraph:

@@ -149,7 +149,7 @@ class TaskSearcher:
         """Run a procedure once for each job, all from `parents`. Each `turn` has its own luck."""
         candidates = self.scores.candidates
         self.coordinator.count_edges(sum(map(len, parents)))
-        masks = tuple(map(pack, parents, candidates))
+        masks = tuple(map(pack, parents, candidates, strict=True))
         fitted = None
         if self.seconds > _WORTH_SENDING:
             fitted = self._answer(self.scores, [(j, *each) for j, each in enumerate(parents)])

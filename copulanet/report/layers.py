@@ -23,7 +23,7 @@ class Route:
     curve: tuple[complex, ...]
     tip: complex | None
 
-    def moved(self, step: complex) -> "Route":
+    def moved(self, step: complex) -> Route:
         tip = None if self.tip is None else self.tip + step
         return Route(tuple(point + step for point in self.curve), tip)
 

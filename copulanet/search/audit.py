@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import comb
 from random import Random
-from typing import TypeVar
 
 import networkx as nx
 
@@ -43,10 +42,8 @@ _MAX_GIVEN = 8
 _KICK_JOBS = 64
 _REFUTED = 1e-5
 
-S = TypeVar("S", bound=Searcher)
 
-
-def with_toll(searcher: S, parents: Parents) -> S:
+def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
     """Set the toll from a graph that is roughly right."""
     families = [(child, *each) for child, each in enumerate(parents) if each]
     scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)
@@ -63,7 +60,7 @@ class Audit:
         self._examined: set[Pair] = set()
         self._kicks = 0
 
-    def correct(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
+    def correct[S: Searcher](self, searcher: S, parents: Parents) -> tuple[S, Parents]:
         """The corrected graph, and a searcher whose rules hold the verdicts."""
         for _ in range(_ROUNDS):
             before = parents
@@ -78,7 +75,7 @@ class Audit:
                 break
         return searcher, parents
 
-    def _veto(self, searcher: S, parents: Parents) -> tuple[S, Parents]:
+    def _veto[S: Searcher](self, searcher: S, parents: Parents) -> tuple[S, Parents]:
         """Search harder around each suspect edge. If it stays, try the best graph without it."""
         suspects = self._suspects(searcher, parents)
         parents = self._kick_around(searcher, parents, _ends(suspects))

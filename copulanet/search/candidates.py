@@ -20,9 +20,7 @@ CHANCE = 12  # A strength that one independent column in five reaches. Weaker on
 _OVERLOOKED = 4
 
 
-def screen_candidates(
-    width: int, strongest: Ask, quick: Ask, knowledge: Knowledge
-) -> Candidates:
+def screen_candidates(width: int, strongest: Ask, quick: Ask, knowledge: Knowledge) -> Candidates:
     """List the columns most dependent on each variable, then on what those leave unexplained.
 
     The later passes find a parent whose effect is masked or cancelled by others. Dependence has no

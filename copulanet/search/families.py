@@ -72,7 +72,9 @@ class Families:
         listed = np.arange(self._counts.max()) < self._counts[:, None]
         self._lists, self._tolls = np.full(listed.shape, -1), np.zeros(listed.shape)
         self._lists[listed] = list(chain(*candidates))
-        self._tolls[listed] = list(chain(*map(rules.tolls, range(len(listed)), candidates)))
+        self._tolls[listed] = list(
+            chain(*map(rules.tolls, range(len(listed)), candidates, strict=True))
+        )
         self._required = np.zeros(len(listed), np.int64)
         for parent, child in rules.required:
             self._required[child] |= pack([parent], candidates[child])

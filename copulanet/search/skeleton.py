@@ -24,7 +24,7 @@ class Skeleton:
     capped: int = 0
 
     @classmethod
-    def complete(cls, width: int) -> "Skeleton":
+    def complete(cls, width: int) -> Skeleton:
         return cls(~np.eye(width, dtype=bool))
 
     def edges(self) -> Ints:
@@ -54,7 +54,7 @@ class Skeleton:
         """The variables given which `x` and `y`, which are not adjacent, were found independent."""
         return self.separators.get((min(x, y), max(x, y)), ())
 
-    def without(self, independences: Ints) -> "Skeleton":
+    def without(self, independences: Ints) -> Skeleton:
         """Remove the edge of each independence (x, y, *given)."""
         adjacent, separators = self.adjacent.copy(), dict(self.separators)
         x, y = independences[:, :2].T
@@ -64,7 +64,7 @@ class Skeleton:
                 separators[min(a, b), max(a, b)] = tuple(given)
         return Skeleton(adjacent, separators)
 
-    def restricted(self, allowed: Bools) -> "Skeleton":
+    def restricted(self, allowed: Bools) -> Skeleton:
         """Bar the edges that are allowed in neither direction."""
         possible = allowed | allowed.T
         barred = frozenset((x, y) for x, y in self.edges().tolist() if not possible[x, y])

@@ -85,7 +85,7 @@ def load_network(path: Path) -> Network:
         if about["checksum"] != _checksum(layout, numbers):  # A lost chunk reads as zeros.
             raise ValueError("It does not match its checksum.")
         return _rebuild(json.loads(layout.tobytes()), [numbers])
-    except (MemoryError, PermissionError):
+    except MemoryError, PermissionError:
         raise
     except Exception as error:  # Damaged metadata fails in as many ways as it has fields.
         raise InputError(f"The model {path} is damaged. Copy it again, or fit it again.") from error

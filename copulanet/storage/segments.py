@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -23,8 +22,6 @@ from copulanet.storage.index import Entries, merged
 
 _CODECS = [ZstdCodec(level=1), Crc32cCodec()]
 _SPARE_BYTES = 32 * 2**20
-
-T = TypeVar("T")
 
 
 def write_segment(folder: Path, keys: Hashes, values: Floats) -> Path:
@@ -65,10 +62,10 @@ class Reader:
             tried |= {path: self.attempt(path, read_segment) for path in untried}
         return {path: entries for path, entries in tried.items() if entries}
 
-    def attempt(self, path: Path, read: Callable[[Path], T]) -> T | None:
+    def attempt[T](self, path: Path, read: Callable[[Path], T]) -> T | None:
         try:
             return read(path)
-        except (MemoryError, PermissionError):  # It may be sound, and another user's.
+        except MemoryError, PermissionError:  # It may be sound, and another user's.
             return None
         except Exception:  # Damaged metadata fails in as many ways as it has fields.
             if os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a locked folder.)

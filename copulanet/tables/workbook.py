@@ -61,7 +61,7 @@ def read_workbook(path: Path, name: str | None, options: Options) -> pd.DataFram
         return remark(read_delimited(file, ",", options), notes=notes)
 
 
-def _open_sheet(path: Path, name: str | None) -> tuple["CalamineSheet", list[str]]:
+def _open_sheet(path: Path, name: str | None) -> tuple[CalamineSheet, list[str]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -72,7 +72,7 @@ def _open_sheet(path: Path, name: str | None) -> tuple["CalamineSheet", list[str
             if name not in workbook.sheet_names:
                 raise unknown_name("sheet", name, workbook.sheet_names)
             return _load(workbook, name), []
-    except (InputError, PermissionError):
+    except InputError, PermissionError:
         raise
     except (*_ZIP_FAULTS, CalamineError, ParseError, IndexError) as error:
         raise InputError(
@@ -107,12 +107,12 @@ def _elements(archive: zipfile.ZipFile, part: str, tag: str) -> Iterator[Element
                         element.clear()
 
 
-def _load(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
     """calamine refuses a sheet that spans over 100 million cells, before it allocates them."""
     return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _only_table(path: Path, workbook: "CalamineWorkbook") -> tuple["CalamineSheet", list[str]]:
+def _only_table(path: Path, workbook: CalamineWorkbook) -> tuple[CalamineSheet, list[str]]:
     """The one visible sheet that holds anything, or else the one that is as large as a table."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -133,7 +133,7 @@ def _only_table(path: Path, workbook: "CalamineWorkbook") -> tuple["CalamineShee
     return best, [f'Of the sheets {quoted(filled)}, only "{best.name}" is read. See --sheet.']
 
 
-def _write_text(sheet: "CalamineSheet", path: Path, decimal: str) -> tuple[list[int], bool]:
+def _write_text(sheet: CalamineSheet, path: Path, decimal: str) -> tuple[list[int], bool]:
     """Give the line on which each row starts, and whether any number has a fraction."""
     from python_calamine import CellError
 

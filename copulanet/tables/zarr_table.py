@@ -34,7 +34,7 @@ def read_zarr(path: Path, options: Options) -> pd.DataFrame:
         members = root.members(max_depth=None)  # A slash in a column's name makes a subgroup.
         arrays = {name: node for name, node in members if isinstance(node, zarr.Array)}
         return _read_columns(path, arrays, root.attrs.get("columns"), options)
-    except (InputError, MemoryError, PermissionError):
+    except InputError, MemoryError, PermissionError:
         raise
     except Exception as error:  # Each codec and each field of the metadata fails in its own way.
         raise InputError(f"{path} is damaged, or is not a Zarr store. Save it again.") from error

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 from uuid import uuid4
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -19,8 +19,6 @@ from copulanet.workers.remote import Packed, TableDelivery, delivered_table, for
 
 _QUIET_SECONDS = 2  # After this long without a result, the cluster's health is checked.
 
-T = TypeVar("T")
-
 
 class ClusterBackend:
     dispatch_seconds: ClassVar[float] = 0.003
@@ -33,7 +31,7 @@ class ClusterBackend:
     def table(self) -> Callable[[], RankedTable]:
         return partial(delivered_table, self._delivery)
 
-    def pack(self, function: Callable[..., T]) -> Callable[..., T]:
+    def pack[T](self, function: Callable[..., T]) -> Callable[..., T]:
         return Packed(__version__, cloudpickle.dumps(function))
 
     def threads(self) -> int:
@@ -60,7 +58,7 @@ class ClusterBackend:
     def _submit(
         self, step: tuple[str, str], tasks: list[Task], arrivals: SimpleQueue[Finished | Exception]
     ) -> None:
-        async def collect(future: "Future[Any]") -> None:
+        async def collect(future: Future[Any]) -> None:
             try:
                 arrivals.put(Finished(future.key, await future, future))
             except Exception as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from math import sqrt
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from uuid import uuid4
 
 import numpy as np
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from distributed import Client
 
 TASK_SECONDS = 1.0  # The most, so that little is lost with a worker or a run.
-
-T = TypeVar("T")
 
 
 class ClusterError(ConnectionError):
@@ -47,7 +45,7 @@ class Backend(Protocol):
     def table(self) -> Callable[[], RankedTable]:
         """A function by which a task gets the table, wherever it runs."""
 
-    def pack(self, function: Callable[..., T]) -> Callable[..., T]:
+    def pack[T](self, function: Callable[..., T]) -> Callable[..., T]:
         """The function, in the form in which it travels to a task."""
 
     def threads(self) -> int:
@@ -104,7 +102,7 @@ class Engine:
         self._rounds += 1
         backend.compute((stage, f"round {self._rounds}"), tasks, self._conclusion, collect)
 
-    def conclude(self, stage: str, function: Callable[..., T]) -> T:
+    def conclude[T](self, stage: str, function: Callable[..., T]) -> T:
         """End a stage with a task that calls `function` on the previous conclusion, if any."""
         inputs = [*self._conclusion, *self._last_batch]
         conclude = self._backend.pack(partial(_conclude, function, len(self._conclusion)))
@@ -131,15 +129,13 @@ class InlineEngine:
     ) -> None:
         receive(slice(0, len(requests)), quantity.compute(self._table, requests))
 
-    def conclude(self, stage: str, function: Callable[..., T]) -> T:
+    def conclude[T](self, stage: str, function: Callable[..., T]) -> T:
         self._conclusion = [function(*self._conclusion)]
         return self._conclusion[0]
 
 
 @contextmanager
-def open_engine(
-    table: RankedTable, threads: int | None, client: "Client | None"
-) -> Iterator[Engine]:
+def open_engine(table: RankedTable, threads: int | None, client: Client | None) -> Iterator[Engine]:
     """An engine on `client`, which is left open, or else on threads: by default, one per core."""
     # Each module is imported only if it is used: `distributed` takes half a second.
     if client is None:
@@ -182,5 +178,5 @@ def _answer_batch(
     return quantity.compute(table(), requests)
 
 
-def _conclude(function: Callable[..., T], arguments: int, *inputs: object) -> T:
+def _conclude[T](function: Callable[..., T], arguments: int, *inputs: object) -> T:
     return function(*inputs[:arguments])

@@ -75,7 +75,7 @@ def explaining_faults(client: Client) -> Iterator[None]:
     """Replace Dask's errors by one that says what to do."""
     try:
         yield
-    except (InputError, ClusterError):
+    except InputError, ClusterError:
         raise
     except KilledWorker as error:
         raise ClusterError(

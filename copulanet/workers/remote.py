@@ -23,7 +23,7 @@ _PIECE_CELLS = 2**20
 _TIGHT_SHARE = 0.5  # Of a worker's memory limit. The next task may need the other half.
 
 _fetching = Lock()
-_held: dict[str, "_Held"] = {}
+_held: dict[str, _Held] = {}
 
 
 @dataclass(frozen=True)

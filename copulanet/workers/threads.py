@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import dask.threaded
 from dask.system import CPU_COUNT
@@ -13,8 +13,6 @@ from dask.task_spec import DataNode, Task
 from copulanet.errors import InputError
 from copulanet.tables.ranks import RankedTable
 from copulanet.workers.engine import Finished
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class ThreadBackend:
     def table(self) -> Callable[[], RankedTable]:
         return lambda: self.ranks
 
-    def pack(self, function: Callable[..., T]) -> Callable[..., T]:
+    def pack[T](self, function: Callable[..., T]) -> Callable[..., T]:
         return function
 
     def threads(self) -> int:

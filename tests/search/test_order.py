@@ -49,7 +49,10 @@ class PlainSearcher:
         return np.array([get(j, pack(each, self.candidates[j])).score for j, *each in families])
 
     def run(self, procedure, parents, jobs, turn=0):
-        masks, families = np.array([*map(pack, parents, self.candidates)]), self.families()
+        masks, families = (
+            np.array([*map(pack, parents, self.candidates, strict=True)]),
+            self.families(),
+        )
         found = (procedure(families, masks, job, np.random.default_rng(turn)) for job in jobs)
         return [
             {j: new for j, new in enumerate(self.parents(each)) if new != parents[j]}
@@ -57,7 +60,7 @@ class PlainSearcher:
         ]
 
     def parents(self, masks):
-        return tuple(map(tuple, map(unpack, masks.tolist(), self.candidates)))
+        return tuple(map(tuple, map(unpack, masks.tolist(), self.candidates, strict=True)))
 
 
 def searcher_of(score, width, knowledge=None, **rules):

@@ -103,7 +103,7 @@ def as_number(value: Any) -> float:
     """A number, or text that spells one with either decimal mark. Anything else is NaN."""
     try:
         return float(value.replace(",", ".") if isinstance(value, str) else value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return nan
 
 

@@ -61,7 +61,7 @@ class Grid:
     size: int = 1
     steps: tuple[tuple[Axis, Ints, Ints], ...] = ()
 
-    def times(self, axis: Axis) -> "Grid":
+    def times(self, axis: Axis) -> Grid:
         width = len(axis.probe_basis)
         codes = self.row_cells * width + axis.row_cells
         occupied = np.bincount(codes) > 0

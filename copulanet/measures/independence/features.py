@@ -54,7 +54,7 @@ class Response:
     weights: Floats
 
     @classmethod
-    def of(cls, column: Column) -> "Response":
+    def of(cls, column: Column) -> Response:
         if column.categorical:
             own = _own_features(column, 0)
             return cls(own[0], own, np.ones(len(own)))

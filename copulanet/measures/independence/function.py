@@ -44,7 +44,7 @@ class FunctionTest(IndependenceTest):
 def _checked(result: object) -> tuple[float, float]:
     try:
         numbers = np.asarray(result, dtype=float).ravel().tolist()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = []
     if (
         isinstance(result, bool | np.bool_)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import ndtri
@@ -13,10 +12,8 @@ from copulanet.tables.ranks import RankedTable, level_ranks
 
 _MEMORY = 64 * 2**20  # Bytes that one memo may hold.
 
-Value = TypeVar("Value")
 
-
-def memo(function: Callable[[int], Value], size: int) -> Callable[[int], Value]:
+def memo[Value](function: Callable[[int], Value], size: int) -> Callable[[int], Value]:
     """Remember as many variables' results, of about `size` bytes each, as a budget allows."""
     return lru_cache(max(2, _MEMORY // max(size, 1)))(function)
 

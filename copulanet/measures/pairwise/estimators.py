@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, log2
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from scipy.special import digamma, entr
@@ -19,8 +19,6 @@ from copulanet.tables.expression import GRID
 from copulanet.tables.ranks import RankedTable
 
 MAX_BINS = 256
-
-T = TypeVar("T")
 
 
 class Weigher(Protocol):
@@ -121,7 +119,7 @@ class BernsteinInformation:
         return information
 
 
-def _each(
+def _each[T](
     table: RankedTable, slot: str, prepare: Callable[[int], T], sources: int, targets: range
 ) -> tuple[np.ndarray, np.ndarray]:
     """What `prepare` makes of each source, which is kept for the next block, and of each target."""

@@ -24,7 +24,7 @@ class Found:
     capped: bool = False  # Whether there may be more edges than a survey gathers.
 
     @classmethod
-    def of_pairs(cls, survey: Survey, pairs: Links, threshold: float, **chosen: float) -> "Found":
+    def of_pairs(cls, survey: Survey, pairs: Links, threshold: float, **chosen: float) -> Found:
         """From a symmetric weight, which ranks both directions of a pair alike."""
         edges = pairs.above(threshold)
         ranking = pairs[: survey.max_links].both_ways(survey.sources)

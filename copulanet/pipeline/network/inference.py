@@ -61,7 +61,7 @@ def infer(
     max_links: int,
     *,
     threads: int | None = None,
-    client: "Client | None" = None,
+    client: Client | None = None,
     cache: str | PathLike[str] | None = None,
     watch: Callable[[Progress], None] | None = None,
 ) -> Network:
