@@ -95,10 +95,6 @@ def _load(model: Path, output: Path) -> Network:
 
     if model.is_dir() and model.resolve() in output.resolve().parents:
         raise InputError(f"{output} is inside the model. Write it somewhere else.")
-    if output.suffix.lower() in (".parquet", ".xls", ".xlsx", ".zarr", ".zip", ".tar"):
-        raise InputError(
-            f"The output is text, so name it .csv, .tsv or .csv.gz, not {output.name}."
-        )
     return load_network(model)
 
 

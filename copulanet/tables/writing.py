@@ -6,13 +6,17 @@ import lzma
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import msgspec
 import numpy as np
 import pandas as pd
+
+from copulanet.errors import InputError
 
 # A spreadsheet runs neither a lone sign nor a signed number. Text that already looks escaped is
 # escaped again, so that reading undoes exactly what writing did. Where the decimal mark is a comma,
@@ -21,6 +25,8 @@ _FORMULA = r"(?='*\s*(?![+-][\d.]*\Z)[=+\-@\uff1d\uff0b\uff0d\uff20])"
 _CELL_START = r"(?<![^;])"
 _UNESCAPED, _ESCAPE = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
 _OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_NOT_TEXT = ".parquet", ".xls", ".xlsx", ".zarr", ".zip", ".tar", ".zst"
+_NUMBERS = {np.dtype(code): code for code in "bhilqd"}  # Whole, or of double precision.
 _CELLS = 2**17  # That are written at once.
 
 
@@ -43,6 +49,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 def write_csv_chunks(frames: Iterable[pd.DataFrame], path: Path) -> None:
     """As `write_csv`, for a table that comes some rows at a time."""
+    if path.suffix.lower() in _NOT_TEXT:
+        raise InputError(f"The output is text: name it .csv, .tsv or .csv.gz, not {path.suffix}.")
     separator = "\t" if ".tsv" in path.suffixes else ","
     opener: Any = _OPENERS.get(path.suffix.lower(), open)
     with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
@@ -51,8 +59,7 @@ def write_csv_chunks(frames: Iterable[pd.DataFrame], path: Path) -> None:
                 file.write(_joined([[_text(name, separator)] for name in frame], separator))
             step = _CELLS // max(frame.shape[1], 1) + 1
             for start in range(0, len(frame), step):
-                parts = _parts(frame.iloc[start : start + step], separator, frame.size > _CELLS)
-                file.write(_joined(parts, separator))
+                file.write(_joined(_parts(frame.iloc[start : start + step], separator), separator))
 
 
 def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
@@ -67,15 +74,16 @@ def _joined(parts: Iterable[list[str]], separator: str) -> str:
     return "".join([(separator.join(row) or '""') + "\n" for row in zip(*parts, strict=True)])
 
 
-def _parts(frame: pd.DataFrame, separator: str, is_large: bool) -> Iterator[list[str]]:
-    """Each row's text in each column or, in a large table, in each run of columns of floats."""
-    in_runs = [is_large and dtype == np.float64 for dtype in frame.dtypes]
-    for is_run, places in groupby(range(frame.shape[1]), in_runs.__getitem__):
-        columns = frame.iloc[:, list(places)]
-        if is_run:
-            from copulanet.tables.digits import as_lines  # Importing numba must pay for itself.
-
-            yield as_lines(columns.to_numpy(), separator)
+def _parts(frame: pd.DataFrame, separator: str) -> Iterator[list[str]]:
+    """Each row's text in each run of columns of plain numbers, and in each other column."""
+    end = 0
+    for kind, run in groupby(frame.dtypes, _NUMBERS.get):
+        start, end = end, end + len(list(run))
+        columns = frame.iloc[:, start:end]
+        if kind and not np.isinf(numbers := columns.to_numpy()).any():
+            # JSON has the fewest digits that read back the same, ten times as fast as `repr`.
+            text = msgspec.json.encode(numbers.tolist()).decode().replace("null", "")
+            yield text[2:-2].replace(",", separator).split(f"]{separator}[")
             continue
         for _, column in columns.items():
             if column.dtype.kind in "OU":
@@ -86,10 +94,14 @@ def _parts(frame: pd.DataFrame, separator: str, is_large: bool) -> Iterator[list
 
 
 def _text(cell: object, separator: str) -> str:
-    # A lone carriage return would start a row.
-    text = _UNESCAPED.sub("'", with_newlines(cell)) if isinstance(cell, str) else str(cell)
+    text = _escaped(cell) if isinstance(cell, str) else str(cell)
     is_plain = not (separator in text or '"' in text or "\n" in text)
     return text if is_plain else '"' + text.replace('"', '""') + '"'
+
+
+@lru_cache(4096)
+def _escaped(text: str) -> str:
+    return _UNESCAPED.sub("'", with_newlines(text))  # A lone carriage return would start a row.
 
 
 def with_newlines(text: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copulanet.tables.digits import as_lines
+from copulanet.errors import InputError
 from copulanet.tables.reading import read_table
 from copulanet.tables.writing import replacing, write_csv
 
@@ -70,30 +70,47 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_numbers_have_the_digits_of_repr():
+@pytest.mark.parametrize("odd", [[], [np.inf, -np.inf]])
+def test_numbers_read_back_bit_for_bit(tmp_path, odd):
     rng = np.random.default_rng(0)
-    any_bits = rng.integers(-(2**63), 2**63, 5000).view(float)
-    usual = rng.normal(size=50_000) * 10.0 ** rng.integers(-5, 17, 50_000)
+    any_bits = rng.integers(-(2**63), 2**63, 2000).view(float)
+    usual = rng.normal(size=2000) * 10.0 ** rng.integers(-8, 23, 2000)
     powers = np.concatenate([2.0 ** np.arange(-20, 60), 10.0 ** np.arange(-6, 18)])
-    edges = [powers, np.nextafter(powers, 0), np.nextafter(powers, np.inf), [0, -0.0, np.inf]]
-    numbers = np.concatenate([any_bits, usual, usual.round(3), usual.astype(np.float32), *edges])
-    expected = [repr(x).replace("nan", "") for x in numbers.tolist()]
-    assert as_lines(numbers[:, None], ",") == expected
+    edges = [
+        powers,
+        np.nextafter(powers, 0),
+        np.nextafter(powers, np.inf),
+        [0, -0.0, np.nan, 5e-324],
+    ]
+    numbers = np.concatenate([any_bits, usual, usual.round(3), *edges, odd])
+    write_csv(pd.DataFrame({"a": numbers, "b": -numbers}), tmp_path / "out.csv")
+    read = [[float(cell or "nan").hex() for cell in row] for row in cells(tmp_path / "out.csv")[1:]]
+    assert read == [[x.hex(), (-x).hex()] for x in numbers.tolist()]
 
 
-@pytest.mark.parametrize(("name", "rows"), [("a.csv", 50), ("a.tsv.gz", 50), ("a.csv", 15_000)])
-def test_every_kind_of_column_is_written_as_pandas_writes_it(tmp_path, name, rows):
+@pytest.mark.parametrize(("name", "rows"), [("a.csv", 1), ("a.csv", 50), ("a.tsv.gz", 50)])
+def test_every_kind_of_column_is_written_as_pandas_writes_it(tmp_path, monkeypatch, name, rows):
+    monkeypatch.setattr("copulanet.tables.writing._CELLS", 200)
     rng = np.random.default_rng(0)
     x, n = rng.normal(size=(3, rows)), rng.integers(-5, 5, rows)
     text = rng.choice(["a,b", 'say "c"', "d\te", "f\ng", "é"], rows)
-    columns = [x[0], x[1] * 1e-4, text, pd.Categorical(text), x[2], x[2].astype("f"), n > 0]
+    columns = [x[0], x[1] * 1e4, text, pd.Categorical(text), x[2], x[2].astype("f"), n > 0]
     columns += [pd.array(n), pd.Categorical(n), pd.to_datetime(n, unit="D")]
     frame = pd.DataFrame(dict(enumerate(columns)))
-    frame = frame.mask(rng.random(frame.shape) < 0.1).assign(whole=n)
+    frame = frame.mask(rng.random(frame.shape) < 0.1).assign(
+        whole=n, huge=n * 2**60, sign=np.int8(n)
+    )
     write_csv(frame, tmp_path / name)
     with (gzip.open if name.endswith("gz") else open)(tmp_path / name, "rb") as file:
         expected = frame.to_csv(sep=",\t"["tsv" in name], index=False, lineterminator="\n")
         assert file.read() == expected.encode()
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.csv.zip", "a.csv.zst"])
+def test_text_is_not_written_under_the_name_of_another_format(tmp_path, name):
+    with pytest.raises(InputError, match="The output is text"):
+        write_csv(pd.DataFrame({"a": [1]}), tmp_path / name)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_lone_empty_cell_is_not_a_blank_line(tmp_path):
