@@ -14,8 +14,6 @@ from copulanet.model.piecewise import interpolate, interpolate_evenly
 from copulanet.model.scores import FARTHEST, Cells, normal_log_mass, to_scores
 
 _GRID = np.linspace(-FARTHEST, FARTHEST, 2049)
-_MIDDLE = np.linspace(0.01, 0.99, 4097)
-_QUANTILES = to_scores(_MIDDLE)
 
 
 class Law(Protocol):
@@ -38,7 +36,7 @@ class Independent:
         return normal_log_mass(cells)
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
-        return _noise(u)
+        return to_scores(u)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +62,7 @@ class Elliptical:
 
     def draw(self, parents: Floats, u: Floats) -> Floats:
         location, scale = self.copula.regress(_to_student(parents, self._df)[0])
-        noise = _to_student(_noise(u), self._df_given(parents))[0]
+        noise = _to_student(to_scores(u), self._df_given(parents))[0]
         return np.clip(_to_normal(location + scale * noise, self._df), -FARTHEST, FARTHEST)
 
     @property
@@ -73,13 +71,6 @@ class Elliptical:
 
     def _df_given(self, parents: Floats) -> float | None:
         return self._df and self._df + parents.shape[1]
-
-
-def _noise(u: Floats) -> Floats:
-    """Normal quantiles. Outside the tails a table is within 2e-5 of them, and far quicker."""
-    z, tails = interpolate_evenly(u, _MIDDLE, _QUANTILES)[0], np.flatnonzero(abs(u - 0.5) > 0.49)
-    z[tails] = to_scores(u[tails])
-    return z
 
 
 def _to_student(z: Floats, df: float | None) -> tuple[Floats, Floats | float]:

@@ -70,10 +70,14 @@ class Levels:
         return self.bounds[ends[0]], self.bounds[ends[1]]
 
     def level(self, z: Floats) -> Ints:
-        return locate(z.ravel(), self.bounds, False).astype(np.intp).reshape(z.shape)
+        return _pieces(z, self.bounds, left=False)
 
     def _nearest_level(self, x: Floats) -> Ints:
-        return np.searchsorted(self.values[1:] / 2 + self.values[:-1] / 2, x)
+        return _pieces(x, self._halfway, left=True)
+
+    @cached_property
+    def _halfway(self) -> Floats:
+        return np.r_[-np.inf, self.values[1:] / 2 + self.values[:-1] / 2, np.inf]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +100,8 @@ class Scale:
 
     @cached_property
     def _is_fine(self) -> bool:
-        widest = self._step * np.exp(self._log_slopes.max())
-        return bool(np.diff(self.knots).all() and widest < _FINE)
+        is_narrow = not self._step or self._log_slopes.max() < log(_FINE / self._step)
+        return bool(is_narrow and np.diff(self.knots).all())
 
     def covers(self, x: Floats) -> Bools:
         return (self.span[0] <= x) & (x <= self.span[1])
@@ -187,6 +191,10 @@ def fit_marginal(x: Floats, listed: bool = False) -> Marginal:
     below, above = np.take(_TAIL_ROWS, own[[0, -1]])
     shares = (below + np.append(0, np.cumsum(masses))) / (below + masses.sum() + above)
     return Scale(knots, to_scores(shares), (float(values[0]), float(values[-1])), decimals)
+
+
+def _pieces(x: Floats, knots: Floats, left: bool) -> Ints:
+    return locate(x.ravel(), knots, left).astype(np.intp).reshape(x.shape)
 
 
 def _are_levels(values: Floats, counts: Ints, step: float) -> bool:

@@ -87,6 +87,10 @@ class Network:
     def complete(self, scores: Floats, rng: np.random.Generator) -> Floats:
         """Draw, in place, each variable whose row of `scores` is NaN."""
         for row, variable in zip(scores, self.variables, strict=True):
-            if np.isnan(row[0]):
+            if not np.isnan(row[0]):
+                continue
+            if isinstance(variable.law, Independent):  # Four times as fast as normal quantiles.
+                row[:] = variable.column.marginal.settle(rng.standard_normal(len(row)))
+            else:
                 row[:] = variable.draw(scores, rng.random(len(row)))
         return scores

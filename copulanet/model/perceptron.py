@@ -165,14 +165,11 @@ def _forward(
 @lean_ordered_subroutine
 def _multiply(matrix: Floats, values: Floats, products: Floats) -> None:
     """As `np.dot`, which takes three times as long on matrices this small."""
-    for j in range(0, len(matrix), 2):  # Two rows share each load, and keep the adders busy.
-        other, total, second = min(j + 1, len(matrix) - 1), repeat(0), repeat(0)
+    for j in range(len(matrix)):
+        total = repeat(0)
         for k in range(matrix.shape[1]):
-            value = load(values, k)
-            total = total + repeat(matrix[j, k]) * value
-            second = second + repeat(matrix[other, k]) * value
+            total = total + repeat(matrix[j, k]) * load(values, k)
         store(products, j, total)
-        store(products, other, second)
 
 
 @lean_ordered_subroutine
