@@ -6,7 +6,7 @@ from math import log, prod
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.copulas.bernstein_kernels import weighted_counts
+from copulanet.copulas.bernstein_kernels import sum_of_logs, weighted_counts
 from copulanet.copulas.margins import Margin
 from copulanet.errors import InputError, check_count
 
@@ -21,7 +21,7 @@ def entropy(margins: Sequence[Margin]) -> float:
     if len(margins) < 2 or not len(margins[0].slots):
         return 0.0
     rows = len(margins[0].slots)
-    mean_log_count = np.log(row_counts(margins), dtype=float).sum() / rows
+    mean_log_count = sum_of_logs(row_counts(margins)) / rows
     return log(rows) - mean_log_count - sum(each.mean_log_height for each in margins)
 
 

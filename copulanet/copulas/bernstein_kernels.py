@@ -66,6 +66,18 @@ def weighted_counts(slots: Ints, smooth: Ints, degree: Ints, sizes: Ints) -> Flo
     return result
 
 
+@kernel
+def sum_of_logs(counts: Floats) -> float:
+    """One logarithm serves seven float32 values, whose product cannot leave float64's range."""
+    total = 0.0
+    for start in range(0, len(counts), 7):
+        product = 1.0
+        for at in range(start, min(start + 7, len(counts))):
+            product *= counts[np.uintp(at)]
+        total += np.log(product)
+    return total
+
+
 @subroutine
 def _aligned(rows: int) -> Floats:
     """An array of rows of lanes that starts on a cache line, which halves the cost of a load."""

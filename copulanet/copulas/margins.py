@@ -71,7 +71,7 @@ def margin(
     table: RankedTable,
     variable: int,
     degree: int,
-    rows: Bools | slice = slice(None),
+    rows: Bools | Ints | slice = slice(None),
     ranks: Ints | None = None,
 ) -> Margin:
     """The cells of a column at order `degree`, on `rows`, of which none is empty.

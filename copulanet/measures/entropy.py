@@ -17,7 +17,7 @@ from copulanet.measures.null import Moments, bernstein_null, gaussian_null
 from copulanet.measures.requests import PAD, Answer, Quantity, unpadded
 from copulanet.tables.ranks import RankedTable
 
-_MARGIN_MEMORY = 32 * 2**20  # Bytes of margins and ranks that a process keeps for reuse.
+_MARGIN_MEMORY = 64 * 2**20  # Bytes of margins, ranks and rows that a process keeps for reuse.
 
 
 class Entropy(Quantity, Protocol):
@@ -91,14 +91,10 @@ class BernsteinEntropy:
 
 
 def _margins(table: RankedTable) -> Callable[[int, int, tuple[int, ...]], Margin]:
-    memo = lru_cache(_MARGIN_MEMORY // (8 * table.rows))
+    memo = lru_cache(_MARGIN_MEMORY // (16 * table.rows))
     ranks = memo(table.spread_ranks)
-
-    @memo
-    def cells(variable: int, degree: int, gappy: tuple[int, ...]) -> Margin:
-        return margin(table, variable, degree, table.complete_rows(gappy), ranks(variable))
-
-    return cells
+    rows = memo(lambda gappy: np.flatnonzero(table.complete_rows(gappy)) if gappy else slice(None))
+    return memo(lambda j, degree, gappy: margin(table, j, degree, rows(gappy), ranks(j)))
 
 
 class KendallTau:

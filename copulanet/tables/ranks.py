@@ -91,8 +91,8 @@ class RankedTable:
         """How many rows hold each level."""
         return np.bincount(self.levels[variable] + 1)[1:]
 
-    def spread_ranks(self, variable: int, rows: Bools | slice = slice(None)) -> Ints:
-        """Rank `rows`, none of them empty, from 0, with ties spread at random.
+    def spread_ranks(self, variable: int, rows: Bools | Ints | slice = slice(None)) -> Ints:
+        """Rank `rows` from 0, with ties spread at random, and any empty cells last.
 
         Each column has its own random order. Breaking ties by row number, as is common, would make
         any two tied columns look dependent.

@@ -1,11 +1,14 @@
 """Each statistic against its definition or a peer."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import digamma
 
 from copulanet import independence_test, mutual_information
+from copulanet.measures.independence import TESTS
 from copulanet.measures.independence.regression import Regressions
 from copulanet.measures.independence.sample import Sample
 from copulanet.tables.columns import rank_table
@@ -31,6 +34,19 @@ def test_gaussian_is_causal_learns_fisher_z_on_normal_scores(given, decimals):
     data, others = draw(200, given).round(decimals), list(range(2, given + 2))
     expected = cit.CIT(normal_scores(data), "fisherz")(0, 1, others)
     assert independence_test(data, 0, 1, others, "gaussian").p_value == pytest.approx(expected)
+
+
+def test_gaussian_ranks_the_complete_rows_of_each_request_anew():
+    data, rng = draw(200, 3), np.random.default_rng(1)
+    data[:, ::2] = data[:, ::2].round()
+    data[:, :2][rng.random((200, 2)) < 0.2] = np.nan
+    requests, expected = np.array(list(permutations(range(5), 3))), []
+    for request in requests:
+        rows = data[~np.isnan(data[:, request]).any(axis=1)][:, request]
+        inverse = np.linalg.inv(np.cov(normal_scores(rows).T))
+        correlation = -inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1])
+        expected.append(np.sqrt(len(rows) - 4) * np.arctanh(correlation))
+    assert TESTS["gaussian"].compute(rank_table(data), requests)[:, 0] == pytest.approx(expected)
 
 
 def bernstein_density(data: np.ndarray, degree: int) -> np.ndarray:

@@ -36,9 +36,8 @@ def marginal_features(column: Column) -> Features:
 def _own_features(column: Column, degree: int) -> Floats:
     if column.categorical:
         return contrasts(column, MAX_CATEGORIES)
-    return polynomials(level_ranks(column.counts), column.counts, degree).take(
-        column.levels, axis=1
-    )
+    by_level = polynomials(level_ranks(column.counts), column.counts, degree)
+    return by_level.take(column.levels, axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,8 @@ class GaussianTest(IndependenceTest):
     takes_gaps = True
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
-        return np.full(len(requests), 2e-6 + 3e-10 * table.rows)
+        ranked_anew = table.has_gaps[requests].any(axis=1) * requests.shape[1]
+        return 2e-6 + table.rows * (3e-10 + 1e-8 * ranked_anew)
 
     def min_rows(self, given: int) -> int:
         return given + 4
@@ -65,31 +66,37 @@ def _by_pairs(scores: Callable[[int], Floats], requests: Ints) -> Floats:
 
 @kernel
 def _on_complete_rows(levels: Ints, requests: Ints, quantiles: Floats) -> Floats:
-    """The same where gaps leave each request rows of its own, which are ranked anew."""
+    """Covariances, where gaps leave each request rows of its own, which are ranked anew."""
     size, rows = requests.shape[1], len(quantiles) // 2
     matrices, scores = np.empty((len(requests), size, size)), np.empty((size, rows))
+    kept = np.empty(rows + 1, np.uint32)
     for n in range(len(requests)):
-        complete = levels[requests[n, 0]] != GAP
+        least, count = levels[requests[n, 0]], 0
         for a in range(1, size):
-            complete &= levels[requests[n, a]] != GAP
-        kept = np.flatnonzero(complete)
+            least = np.minimum(least, levels[requests[n, a]])
+        for row in range(len(least)):  # A branch would be mispredicted at every gap.
+            kept[np.uintp(count)] = row
+            count += least[row] != GAP
         for a in range(size):
-            _fill_unit_scores(levels[requests[n, a]], kept, quantiles, scores[a])
-        np.dot(scores, scores.T, matrices[n])
+            _fill_centred_scores(levels[requests[n, a]], kept[:rows], quantiles, scores[a])
+            for b in range(a + 1):
+                matrices[n, a, b] = matrices[n, b, a] = np.dot(scores[a], scores[b]) / rows
     return matrices
 
 
 @subroutine
-def _fill_unit_scores(levels: Ints, kept: Ints, quantiles: Floats, scores: Floats) -> None:
-    below = np.zeros(len(levels) + 1, np.uint32)
+def _fill_centred_scores(levels: Ints, kept: Ints, quantiles: Floats, scores: Floats) -> None:
+    counts, below = np.zeros(len(levels), np.uint32), 0
     for row in kept:
-        below[np.uintp(levels[np.uintp(row)] + 1)] += 1
-    below = np.cumsum(below)
+        counts[np.uintp(levels[row])] += 1
+    for level, count in enumerate(counts):
+        counts[level], below = 2 * below + count, below + np.int64(count)  # Twice the mid-rank.
+    total = 0.0
     for i, row in enumerate(kept):
-        level = np.uintp(levels[np.uintp(row)])
-        scores[i] = quantiles[below[level] + below[level + np.uintp(1)]]
-    scores -= scores.sum() / len(scores)
-    scores *= 1 / (np.sqrt(np.sum(scores * scores)) or 1.0)
+        scores[i] = score = quantiles[counts[np.uintp(levels[row])]]
+        total += score
+    for i in range(len(scores)):
+        scores[i] -= total / len(scores)
 
 
 def _partial_correlations(matrices: Floats) -> Floats:
