@@ -25,10 +25,15 @@ def dense_dag(nodes: int, seed: int) -> nx.DiGraph:
     return dag
 
 
-def tables_with_truth(folder: Path | None) -> list[Path]:
-    """Each NAME.csv or NAME.tsv in the folder that has a NAME.truth.csv."""
+def tables(folder: Path | None) -> list[Path]:
+    """Each NAME.csv or NAME.tsv in the folder."""
     paths = sorted(folder.glob("*.[ct]sv")) if folder else []
-    return [path for path in paths if path.with_suffix(".truth.csv").exists()]
+    return [path for path in paths if len(path.suffixes) == 1]
+
+
+def tables_with_truth(folder: Path | None) -> list[Path]:
+    """Those that have a NAME.truth.csv."""
+    return [path for path in tables(folder) if path.with_suffix(".truth.csv").exists()]
 
 
 def given_cases(folder: Path | None) -> dict[str, Case]:

@@ -2,7 +2,8 @@
 
     python -m benchmarks.features [FEATURE ...] [--inputs NAME ...] [--tables FOLDER]
 
-Each NAME.csv or NAME.tsv of numbers in FOLDER that has a NAME.truth.csv is an input too.
+The numeric columns of each NAME.csv or NAME.tsv in FOLDER are an input too. Its graphs are judged
+if it has a NAME.truth.csv.
 """
 
 from benchmarks.features.running import main

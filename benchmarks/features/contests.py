@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,8 @@ class Input:
         return cn.read_table(self.folder / "gappy.csv")
 
     @cached_property
-    def truth(self) -> nx.DiGraph:
-        return cn.read_edges(self.folder / "truth.csv")
+    def truth(self) -> nx.DiGraph | None:
+        return cn.read_edges(path) if (path := self.folder / "truth.csv").exists() else None
 
     @cached_property
     def model(self) -> cn.CopulaBayesianNetwork:
@@ -69,7 +70,7 @@ def _learning(options: str, learner: Any, name: str, peer: Callable[..., Any]) -
         lambda given: partial(lambda frame: learner.fit(frame).causal_graph_, given.frame),
         name,
         lambda given: partial(peer, given.filled),
-        lambda given, graph: distance(graph, cn.cpdag(given.truth)),
+        lambda given, graph: distance(graph, cn.cpdag(given.truth)) if given.truth else nan,
     )
 
 
@@ -135,7 +136,7 @@ CONTESTS = {
         lambda given: partial(cn.infer_network, given.frame, n_jobs=1),
         "GENIE3, 10 trees",
         _forests,
-        lambda given, ranking: 1 - compare_ranking(ranking, given.truth).aupr,
+        lambda given, links: 1 - compare_ranking(links, given.truth).aupr if given.truth else nan,
     ),
     "fit": Contest(
         "fit data.csv -o out --threads 1",

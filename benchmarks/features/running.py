@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 import copulanet as cn
-from benchmarks.cases import tables_with_truth
+from benchmarks.cases import tables
 from benchmarks.commands import run_copulanet
 from benchmarks.default.unseen import UNSEEN
 from benchmarks.features.contests import CONTESTS, Input
@@ -37,8 +37,9 @@ def write_input(source: str | Path, folder: Path) -> list[str]:
     """Write the files of an `Input`, and return the names of its columns."""
     rng = np.random.default_rng(_SEED)
     if isinstance(source, Path):
-        frame = cn.read_table(source)
-        shutil.copy(source.with_suffix(".truth.csv"), folder / "truth.csv")
+        frame = cn.read_table(source).select_dtypes("number")  # Most peers take nothing else.
+        if (truth := source.with_suffix(".truth.csv")).exists():
+            shutil.copy(truth, folder / "truth.csv")
     else:
         columns, rows, mechanism, gaps = GENERATED[source]
         dag = cn.random_dag(columns, random_state=_SEED)
@@ -97,7 +98,7 @@ def main(manual: str) -> None:
     options = parser.parse_args()
     if unknown := set(options.features) - set(CONTESTS):
         parser.error(f"There is no feature {min(unknown)}. Choose from {', '.join(CONTESTS)}.")
-    for source in *options.inputs, *tables_with_truth(options.tables):
+    for source in *options.inputs, *tables(options.tables):
         with TemporaryDirectory() as folder:
             names = afresh(write_input, source, Path(folder))
             rows = [measure(each, Path(folder), names) for each in options.features or CONTESTS]

@@ -1,6 +1,5 @@
 """The fitted network on real tables: fitted to half of the distinct rows, judged on the rest."""
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 import copulanet as cn
+from benchmarks.cases import tables
 from benchmarks.timing import show
 
 SPLITS = 3
@@ -26,11 +26,6 @@ def fitted(path: Path, split: int) -> tuple[cn.CopulaBayesianNetwork, pd.DataFra
     rows = cn.read_table(path).select_dtypes("number").dropna().drop_duplicates()
     rows, half = rows.sample(frac=1, random_state=100 + split), len(rows) // 2
     return cn.CopulaBayesianNetwork().fit(rows[:half]), rows[:half], rows[half : 2 * half]
-
-
-def tables(folder: Path | None) -> Iterator[Path]:
-    paths = sorted(folder.glob("*.[ct]sv")) if folder else []
-    return (path for path in paths if len(path.suffixes) == 1)
 
 
 def means(path: Path, rows: list[dict[str, float]]) -> dict[str, object]:
