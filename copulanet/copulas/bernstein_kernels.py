@@ -45,7 +45,8 @@ def weighted_counts(slots: Ints, smooth: Ints, degree: Ints, sizes: Ints) -> Flo
     for cell, head in enumerate(head_of):
         starts[head + 1] = cell + 1
 
-    basis, alive = _aligned(sizes.sum()), np.empty(sizes.sum(), np.bool_)
+    alive = np.empty(sizes.sum(), np.bool_)
+    basis = _aligned(len(alive))
     tail_basis, sums, narrow = _aligned(len(tails)), _aligned(1), _aligned(2)
     blocks, wide = np.zeros((width, WIDTH), np.int32), np.empty((degree.max() // 4 + 4, WIDTH))
     result = np.empty(rows, np.float32)

@@ -60,7 +60,7 @@ def bernstein_null(table: RankedTable, questions: Ints, degrees: Ints, rows: Int
 
 def _column_traces(table: RankedTable, degree: int, variable: int) -> Floats:
     counts = table.counts(variable)
-    is_atom = counts >= least_atom(counts.sum(), degree, table.categorical[variable])
+    is_atom = counts >= least_atom(int(counts.sum()), degree, table.categorical[variable])
     smooth = int(counts[~is_atom].sum())
     order = smooth_degree(degree, smooth, int(counts.sum()))
     return is_atom.sum() + _smooth_traces(min(smooth, _ENOUGH_RANKS_PER_CELL * order), order)

@@ -157,7 +157,8 @@ class Scale:
         if not self._step:
             return -np.inf
         is_wide = self._log_slopes + log(self._step) > log(_NARROW / 2)
-        return self._log_slopes[np.convolve(is_wide, [1, 1, 1])[1:-1] > 0].min(initial=np.inf)
+        near_wide = np.convolve(is_wide, [1, 1, 1])[1:-1] > 0
+        return float(self._log_slopes[near_wide].min(initial=np.inf))
 
     @cached_property
     def _tail_widths(self) -> Floats:

@@ -96,7 +96,7 @@ def _run_fold(
         if (arcs := frozenset(dag.edges)) not in known:
             network, samples = training.families(dag)
             laws = ((j, fit_family(sample, "bernstein")) for j, sample in samples.items())
-            known[arcs] = Rows(network.with_laws(laws), held_out).log_density().mean()
+            known[arcs] = float(Rows(network.with_laws(laws), held_out).log_density().mean())
         found.append(known[arcs])
     return found
 

@@ -140,7 +140,7 @@ def _paint_margins(axes: Axes, column: Positions, sets: dict[str, Ints]) -> None
     bins = low + width * np.arange(np.ceil((high - low) / width - 1e-9) + 1)
     for k, (name, rows) in enumerate(sets.items()):
         counts = np.histogram(column.values[rows], bins)[0]
-        axes.stairs(counts / max(counts.sum(), 1), bins, color=f"C{k}", label=name)
+        axes.stairs(counts / (counts.sum() or 1), bins, color=f"C{k}", label=name)
 
 
 def _spread(column: Positions, rng: np.random.Generator) -> Floats:

@@ -47,7 +47,8 @@ def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
     """Set the toll from a graph that is roughly right."""
     families = [(child, *each) for child, each in enumerate(parents) if each]
     scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)
-    return searcher.with_rules(toll=round(max(TOLL * scores.sum() / max(len(scores), 1), 0), 1))
+    typical = max(float(scores.mean()), 0.0) if families else 0.0
+    return searcher.with_rules(toll=round(TOLL * typical, 1))
 
 
 class Audit:

@@ -108,7 +108,7 @@ def vote_on_triples(
     """
     triples, evenly = skeleton.open_triples(), np.zeros(len(skeleton.adjacent))
     separators = {(x, y): {tuple(sorted(skeleton.separating_set(x, y)))} for x, _, y in triples}
-    sizes = range(min(max_given, skeleton.adjacent.sum(axis=1).max()) + 1)
+    sizes = range(min(max_given, int(skeleton.adjacent.sum(axis=1).max())) + 1)
     questions = [
         (x, y, *given)
         for x, y in separators

@@ -74,7 +74,8 @@ def curve(z: Floats, rng: Generator) -> Floats:
 
 
 def weights(parents: Floats, rng: Generator) -> Floats:
-    return rng.uniform(0.4, 1.1, parents.shape[1]) * rng.choice([-1, 1], parents.shape[1])
+    count: int = parents.shape[1]
+    return rng.uniform(0.4, 1.1, count) * rng.choice([-1, 1], count)
 
 
 def uniform(values: Floats) -> Floats:

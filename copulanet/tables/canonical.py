@@ -70,7 +70,7 @@ def _cell_colours(table: RankedTable, variable: int, rows: Hashes) -> Hashes | I
 
 def _category_colours(levels: Ints, rows: Hashes) -> Hashes:
     present = levels != GAP
-    colours = np.zeros(max(levels.max() + 1, 1), dtype=np.uint64)
+    colours = np.zeros(levels.max(initial=0) + 1, dtype=np.uint64)
     np.add.at(colours, levels[present], scramble(rows[present]))
     return colours
 

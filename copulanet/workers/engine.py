@@ -160,7 +160,7 @@ def cut(seconds: Floats, threads: int, dispatch_seconds: float) -> list[slice]:
     >>> [run.stop - run.start for run in cut(np.full(81, 0.01), 2, dispatch_seconds=0.01)]
     [27, 18, 12, 9, 9, 6]
     """
-    marks, total = [0.0], seconds.sum()
+    marks, total = [0.0], float(seconds.sum())
     shortest = sqrt(total * dispatch_seconds)
     while (left := total - marks[-1]) > 0:
         marks.append(marks[-1] + min(max(left / (2 * threads - 1), shortest), TASK_SECONDS))

@@ -84,7 +84,7 @@ def _fill_unit_scores(levels: Ints, kept: Ints, quantiles: Floats, scores: Float
     below = np.zeros(len(levels) + 1, np.uint32)
     for row in kept:
         below[np.uintp(levels[np.uintp(row)] + 1)] += 1
-    below = np.cumsum(below)
+    below[:] = np.cumsum(below)
     for i, row in enumerate(kept):
         level = np.uintp(levels[np.uintp(row)])
         scores[i] = quantiles[below[level] + below[level + np.uintp(1)]]
