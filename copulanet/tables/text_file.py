@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self, TextIO
 
+import chardet
 import numpy as np
 
 from copulanet.errors import InputError
@@ -23,7 +24,6 @@ OTHER_SCRIPTS = [*map("cp{}".format, (1251, 1253, 1255, 1256, 874, 932, 949)), "
 BLOCK_BYTES = 1 << 18  # Which a core's cache holds from one count to the next.
 HEAD_BYTES = 1 << 20
 
-_PLAIN = re.compile(rb"[\t\n\r -~]*")
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
 _NO_LETTERS = re.compile(rb"[\0-?]+")  # No code page uses these as the second byte of a letter.
 
@@ -123,10 +123,6 @@ class TextFile:
 
 def _detect(head: bytes) -> str | None:
     """The encoding of a file's first bytes, or None if they are not text."""
-    if _PLAIN.fullmatch(head):  # chardet would load its models to guess the language.
-        return "utf-8"
-    import chardet
-
     offered = ENCODINGS
     if b"\0" not in head and _OTHER_SCRIPT.search(head):
         words = (word for word in _NO_LETTERS.split(head) if not word.isascii())

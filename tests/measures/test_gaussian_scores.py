@@ -96,15 +96,13 @@ def test_cbic_is_the_bic_of_a_regression_on_normal_scores():
 
 @pytest.mark.parametrize("gaps", [0, 0.2])
 @pytest.mark.parametrize("name", ["gaussian", "bge"])
-def test_prospects_are_the_gains_of_new_parents_and_rule_out_no_removal(name, gaps):
+def test_prospects_are_the_gains_of_adding_or_dropping_a_parent(name, gaps):
     score = scorer(name, table(gaps=gaps))
     for child, parents in FAMILIES:
         now, prospects = score(child, parents)
         for other, prospect in zip(CANDIDATES[child], prospects, strict=True):
-            if other in parents:
-                assert prospect > 0
-            else:
-                assert prospect == pytest.approx(score(child, [*parents, other])[0] - now, abs=1e-8)
+            toggled = sorted({*parents} ^ {other})
+            assert prospect == pytest.approx(score(child, toggled)[0] - now, abs=1e-8)
 
 
 def test_with_gaps_each_pair_uses_the_rows_that_it_has():
