@@ -1,6 +1,7 @@
 """What one task of an order search does to its region of the graph, from least effort to most."""
 
 from collections.abc import Sequence
+from math import log2
 
 import numpy as np
 from numpy.random import Generator
@@ -101,6 +102,8 @@ def _search(order: Order, region: Ints, rng: Generator, effort: int) -> None:
         for other in around[:degree]:
             for third in beyond[: _neighbours(order, other, beyond)]:
                 in_triangle |= _holds(around[:degree], third)
+        if in_triangle:
+            _uproot(order, variable, around[:degree], rng)
         if in_triangle or (degree > 1 and rng.random() < _IDLE_KICKS):
             for _ in range(_KICK_TRIES):
                 if _kick(order, variable, rng):
@@ -109,25 +112,54 @@ def _search(order: Order, region: Ints, rng: Generator, effort: int) -> None:
 
 @subroutine
 def _kick(order: Order, centre: int, rng: Generator) -> bool:
-    """Reorder a ball of the graph and climb, or undo it if that loses. Says if it was permitted."""
-    places, masks, links = order.places, order.masks, order.families.links
-    old_places, old_masks = places.copy(), masks.copy()
+    """Reorder a ball of the graph. Says if that was permitted."""
     ball = _ball(order, centre, _KICKED[0] * (_KICKED[1] / _KICKED[0]) ** rng.random(), rng)
     spots, keys, luck = np.empty(len(ball)), np.empty(len(ball)), rng.random()
     for i, member in enumerate(ball):
-        spots[i] = places[member]
+        spots[i] = order.places[member]
         keys[i] = -spots[i] if luck < 0.4 else rng.random() if luck < 0.7 else i
     sort_by(ball.copy(), spots)
     sort_by(ball, keys)  # Reversed, shuffled, or outward from the centre.
-    for i, member in enumerate(ball):
+    return _attempt(order, ball, spots, ball[:0])
+
+
+@subroutine
+def _uproot(order: Order, centre: int, neighbours: Ints, rng: Generator) -> None:
+    """If a line of only parents leads down from a root to `centre`, turn it round.
+
+    That keeps the equivalence class, and may be longer than any ball. A collider that the line's
+    direction ruled out is then one move away.
+    """
+    line, length, top = np.empty_like(order.masks), 1, centre
+    line[0] = centre
+    while order.masks[top]:
+        if order.masks[top] & order.masks[top] - 1:
+            return
+        top = order.families.candidates[top, int(log2(order.masks[top]))]
+        line[length], length = top, length + 1
+    spots, step = np.empty(length), rng.random()
+    for i in range(length):
+        spots[i] = order.places[top] - step * (length - i)
+    if length > 1:
+        _attempt(order, line[:length], spots, neighbours)
+
+
+@subroutine
+def _attempt(order: Order, members: Ints, spots: Floats, stirred: Ints) -> bool:
+    """Put some variables in new spots and climb, or undo it if that loses. Says if permitted."""
+    places, masks, links = order.places, order.masks, order.families.links
+    old_places, old_masks = places.copy(), masks.copy()
+    for i, member in enumerate(members):
         places[member] = spots[i]
     permitted, gain = True, 0.0
-    for member in ball:
+    for member in members:
         permitted &= is_permitted(order, member)
     if permitted:
-        for member in ball:
+        for variable in stirred:
+            stir(order, variable)
+        for member in members:
             gain += refresh(order, member)
-        for member in ball:
+        for member in members:
             for link in range(links.starts[member], links.starts[member + 1]):
                 if links.theirs[link] & old_masks[links.others[link]]:
                     gain += refresh(order, links.others[link])

@@ -1,5 +1,5 @@
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import networkx as nx
 import numpy as np
@@ -13,7 +13,7 @@ from copulanet.measures.scores.gaussian import CopulaBic
 from copulanet.search.candidates import all_candidates
 from copulanet.search.families import Families, pack, unpack
 from copulanet.search.order import climb, is_permitted, new_order, stir
-from copulanet.search.patches import as_dag, closes_cycle, merge
+from copulanet.search.patches import ancestries, as_dag, closes_cycle, merge
 from copulanet.search.regions import improve, regions
 from copulanet.search.restarts import order_climb, order_draft, order_restart
 from copulanet.search.rules import Rules, pair
@@ -49,10 +49,8 @@ class PlainSearcher:
         return np.array([get(j, pack(each, self.candidates[j])).score for j, *each in families])
 
     def run(self, procedure, parents, jobs, turn=0):
-        masks, families = (
-            np.array([*map(pack, parents, self.candidates, strict=True)]),
-            self.families(),
-        )
+        masks = np.array([*map(pack, parents, self.candidates, strict=True)])
+        families = self.families()
         found = (procedure(families, masks, job, np.random.default_rng(turn)) for job in jobs)
         return [
             {j: new for j, new in enumerate(self.parents(each)) if new != parents[j]}
@@ -127,6 +125,15 @@ def test_the_equivalence_class_is_recovered_across_several_regions():
     for _ in range(2):
         dag = numbered_dag(15, 22, rng)
         assert class_arcs(search(searcher_of(exact_score(dag, rng), 15))) == class_arcs(dag)
+
+
+def test_a_collider_is_found_though_a_line_longer_than_any_kick_leads_the_wrong_way():
+    line = range(2, 45)
+    dag = nx.DiGraph([(0, 2), (1, 2), *pairwise(line)])
+    stuck = parents_in(nx.DiGraph([(2, 0), (2, 1), (0, 1), *pairwise(reversed(line))]))
+    searcher = searcher_of(exact_score(dag, np.random.default_rng(0)), len(dag))
+    assert improve(searcher, stuck, order_climb, [0, 1, 2]) == stuck
+    assert improve(searcher, stuck, order_restart, [0]) == parents_in(dag)
 
 
 def test_true_knowledge_narrows_the_class_that_is_recovered():
@@ -216,6 +223,12 @@ def test_a_cycle_is_seen_where_networkx_sees_one():
         patch = {j: other[j] for j in range(7) if rng.random() < 0.3}
         patched = as_dag([patch.get(j, each) for j, each in enumerate(start)])
         assert closes_cycle(start, patch) != nx.is_directed_acyclic_graph(patched)
+
+
+def test_ancestries_are_those_of_networkx():
+    dag = numbered_dag(80, 120, np.random.default_rng(0))
+    for variable, bits in enumerate(ancestries(parents_in(dag))):
+        assert bits == sum(1 << j for j in {variable, *nx.ancestors(dag, variable)})
 
 
 @pytest.mark.parametrize("count", [1, 7, 500])

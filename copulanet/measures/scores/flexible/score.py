@@ -36,9 +36,9 @@ def prices(table: RankedTable) -> tuple[float, float]:
     """What a parameter costs, and an arc, in nats.
 
     On few rows a parameter overfits by more than its asymptotic law says. An arc pays for being one
-    among many.
+    among so many pairs, so that chance edges are as rare in a wide table as in a narrow one.
     """
-    return 0.4 * log(table.rows) + 80 / table.rows, 1.6 * log(max(table.width, 10))
+    return 0.4 * log(table.rows) + 80 / table.rows, 2 * log(max(table.width, 13) / 2)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class FlexibleScore:
 class AdditiveScore:
     """The mean alone, as a sum of curves. A family costs the same whatever the number of rows."""
 
-    identity = "additive 3"
+    identity = "additive 4"
 
     def seconds(self, table: RankedTable) -> float:
         return 2e-5

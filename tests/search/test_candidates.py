@@ -1,0 +1,41 @@
+from functools import partial
+
+import numpy as np
+
+from copulanet import Knowledge
+from copulanet.measures.requests import unpadded
+from copulanet.measures.scores.associations import Associations
+from copulanet.measures.thinning import thinned
+from copulanet.search.candidates import screen_candidates
+from copulanet.tables.columns import rank_table
+
+
+def asking(values, rows):
+    return partial(Associations().compute, thinned(rank_table(values), rows))
+
+
+def test_a_parent_too_weak_for_a_few_rows_is_listed_from_all_of_them():
+    values = np.random.default_rng(0).normal(size=(40_000, 60))
+    values[:, :5] += 0.04 * values[:, 5:10]
+    thorough, quick = asking(values, 40_000), asking(values, 500)
+
+    def listed(strongest):
+        candidates = screen_candidates(60, strongest, quick, Knowledge())
+        return all(child + 5 in candidates[child] for child in range(5))
+
+    assert listed(thorough)
+    assert not listed(quick)
+
+
+def test_a_variable_with_nothing_left_to_explain_asks_nothing_new():
+    values = np.random.default_rng(0).normal(size=(1000, 60))
+    values[:, 0] += values[:, 1]
+    asked = set()
+
+    def strongest(questions):
+        asked.update(map(tuple, unpadded(questions)))
+        return asking(values, 1000)(questions)
+
+    screen_candidates(60, strongest, strongest, Knowledge())
+    assert {(0, 1), (1, 0)} < asked
+    assert len(asked) < 60 * 1.3  # Chance gives one variable in ten a second question.
