@@ -7,14 +7,14 @@ the graph both ways: an edge that it refutes is vetoed, and a weak one that it c
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from math import comb
 from random import Random
 
 import networkx as nx
 
-from copulanet.arrays import Floats
-from copulanet.measures.requests import ask_ragged
+from copulanet.measures.requests import Ask, ask_ragged
 from copulanet.search.patches import (
     Changes,
     Parents,
@@ -25,7 +25,7 @@ from copulanet.search.patches import (
     patched,
     split,
 )
-from copulanet.search.pc import BatchTest, conditioning_sets, p_values
+from copulanet.search.pc import conditioning_sets, p_values
 from copulanet.search.regions import improve, regions
 from copulanet.search.restarts import order_climb, order_growth, order_restart
 from copulanet.search.rules import Pair, pair
@@ -42,6 +42,8 @@ _MAX_GIVEN = 8
 _KICK_JOBS = 64
 _REFUTED = 1e-5
 
+type Question = tuple[int, ...]  # (x, y, *given)
+
 
 def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
     """Set the toll from a graph that is roughly right."""
@@ -54,7 +56,7 @@ def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
 class Audit:
     """Corrects graphs. `quick` is `test` on no more rows than it takes to raise a suspicion."""
 
-    def __init__(self, test: BatchTest, quick: BatchTest, has_gaps: bool = False) -> None:
+    def __init__(self, test: Ask, quick: Ask, has_gaps: bool = False) -> None:
         # Where a parent is empty, its own parent truly helps the score. The test skips those rows,
         # so with gaps it is asked about every edge that could be such a shortcut, and is believed.
         self._test, self._quick, self._has_gaps = test, quick, has_gaps
@@ -123,8 +125,7 @@ class Audit:
         self._examined.update(
             (x, y) for x, y, *_ in questions if nx.common_neighbors(skeleton, x, y)
         )
-        chances = _ask(self._quick, questions)
-        return {(x, y) for (x, y, *_), p in zip(questions, chances, strict=True) if p > SUSPICIOUS}
+        return {(x, y) for (x, y, *_), p in _ask(self._quick, questions).items() if p > SUSPICIOUS}
 
     def _likely_separators(
         self, skeleton: nx.Graph, parents: Parents, parent: int, child: int
@@ -147,12 +148,10 @@ class Audit:
         Effects that cancel can make a true edge look suspect. A graph without it then fails here.
         """
         claims = [list(_independences(parents, patch)) for patch in patches]
-        questions = [question for each in claims for question in each]
-        chances = dict(zip(questions, _ask(self._quick, questions), strict=True))
+        chances = _ask(self._quick, chain(*claims))
         # What few rows refute beyond doubt is not asked again of all the rows.
-        undecided = [each for each in claims if all(chances[q] > _REFUTED for q in each)]
-        questions = [question for each in undecided for question in each]
-        chances.update(zip(questions, _ask(self._test, questions), strict=True))
+        undecided = (each for each in claims if all(chances[q] > _REFUTED for q in each))
+        chances |= _ask(self._test, chain(*undecided))
         return [
             patch
             for patch, each in zip(patches, claims, strict=True)
@@ -185,12 +184,10 @@ class Audit:
             elif gain > rules.toll / 10:
                 questions.append((*pair(new, child), *parents[child][:_MAX_GIVEN]))
         level, chances = SIGNIFICANCE / comb(len(parents), 2), _ask(self._test, questions)
-        return confirmed | {
-            (x, y) for (x, y, *_), p in zip(questions, chances, strict=True) if p < level
-        }
+        return confirmed | {(x, y) for (x, y, *_), p in chances.items() if p < level}
 
 
-def _independences(parents: Parents, patch: Changes) -> Iterator[tuple[int, ...]]:
+def _independences(parents: Parents, patch: Changes) -> Iterator[Question]:
     """If a patch leaves fewer edges, what it then claims of the variables that it touches.
 
     Each changed child is independent of those that are not its descendants, given its parents.
@@ -210,8 +207,10 @@ def _without(parents: Parents, edge: Pair) -> Changes:
     return {child: tuple(other for other in parents[child] if other != parent)}
 
 
-def _ask(test: BatchTest, questions: Sequence[Sequence[int]]) -> Floats:
-    return ask_ragged(lambda batch: p_values(test, batch), questions)
+def _ask(test: Ask, questions: Iterable[Question]) -> dict[Question, float]:
+    """The p-value of each question."""
+    asked = list(questions)
+    return dict(zip(asked, ask_ragged(partial(p_values, test), asked).tolist(), strict=True))
 
 
 def _edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:
