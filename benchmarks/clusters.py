@@ -34,8 +34,7 @@ from copulanet.workers.engine import TASK_SECONDS, Finished, open_engine
 # A method, its columns and rows, and its resamples.
 CASES = {
     "miic": (MiicMethod(), 1200, 2000, 0),
-    "order": (OrderMethod(), 1500, 13_000, 0),
-    "order-short": (OrderMethod(), 1000, 2000, 0),
+    "order": (OrderMethod(), 1000, 2000, 0),
     "bootstrap": (OrderMethod(), 37, 2000, 300),
 }
 SMALL = screen(cn.simulate(cn.alarm(), 2000, "nonlinear"))

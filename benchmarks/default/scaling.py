@@ -1,9 +1,13 @@
 """Time and memory of whole commands, as tables grow and as cores are added."""
 
 import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from time import perf_counter
+from typing import Any
 
 import networkx as nx
 
@@ -13,54 +17,59 @@ from benchmarks.commands import run_copulanet
 from benchmarks.timing import show
 from copulanet.graphs.edge_lists import read_class
 from copulanet.graphs.metrics import compare_exactly
+from copulanet.tables.writing import write_csv
 
 
-def command(dag: nx.DiGraph, rows: int, *options: list[str]) -> list[dict[str, object]]:
-    """Run `copulanet learn` on a nonlinear table, once for each list of options."""
-    results = []
+@contextmanager
+def saved_case(dag: nx.DiGraph, rows: int) -> Iterator[Callable[..., dict[str, Any]]]:
+    """Save a nonlinear table, and give a function that runs `copulanet learn` on it."""
+
+    def learn(*options: str) -> dict[str, Any]:
+        out, start = Path(mkdtemp(dir=folder)), perf_counter()
+        _, gigabytes = run_copulanet("learn", data, "-o", out, *options)
+        whole = perf_counter() - start
+        result = compare_exactly(read_class(out / "edges.csv"), truth)
+        return {
+            "variables": len(dag),
+            "rows": rows,
+            "options": " ".join(options),
+            "F-score": result.f_score,
+            "SHD": result.shd,
+            "seconds": json.loads((out / "run.json").read_text())["seconds"],
+            "whole command": whole,
+            "peak GB": gigabytes,
+        }
+
     with TemporaryDirectory() as folder:
         frame, truth = generated(dag, rows, "nonlinear", 0)
-        frame.to_csv(data := Path(folder, "data.csv"), index=False, float_format="%.7f")
+        write_csv(frame.astype("float32"), data := Path(folder, "data.csv"))
         del frame
-        for number, each in enumerate(options):
-            out, start = Path(folder, str(number)), perf_counter()
-            _, gigabytes = run_copulanet("learn", data, "-o", out, *each)
-            whole, result = (
-                perf_counter() - start,
-                compare_exactly(read_class(out / "edges.csv"), truth),
-            )
-            results.append(
-                {
-                    "variables": len(dag),
-                    "rows": rows,
-                    "options": " ".join(each),
-                    "F-score": result.f_score,
-                    "SHD": result.shd,
-                    "seconds": json.loads((out / "run.json").read_text())["seconds"],
-                    "whole command": whole,
-                    "peak GB": gigabytes,
-                }
-            )
-    return results
+        yield learn
 
 
-ONE = ["--threads", "1"]
+def command(dag: nx.DiGraph, rows: int, *options: str) -> dict[str, Any]:
+    with saved_case(dag, rows) as learn:
+        return learn(*options)
+
+
+ONE = "--threads", "1"
 
 
 def growth(_: Path | None) -> None:
-    by_rows = [row for m in (1000, 10_000, 100_000) for row in command(cn.alarm(), m, ONE)]
-    by_width = [row for d in (100, 1000) for row in command(cn.random_dag(d), 2000, ONE)]
+    by_rows = [command(cn.alarm(), rows, *ONE) for rows in (1000, 10_000, 100_000)]
+    by_width = [command(cn.random_dag(width), 2000, *ONE) for width in (100, 1000)]
     show("Growth, on one thread", by_rows + by_width)
 
 
 def largest(_: Path | None) -> None:
-    show(
-        "The largest tables",
-        command(cn.alarm(), 10**6, []) + command(cn.random_dag(5000), 2000, []),
-    )
+    show("The largest tables", [command(cn.alarm(), 10**6), command(cn.random_dag(5000), 2000)])
 
 
 def cores(_: Path | None) -> None:
-    options = [[flag, count] for flag in ("--threads", "--workers") for count in "12"]
-    show("A long table", command(cn.random_dag(1250), 16_000, *options))
-    show("A wide table", command(cn.random_dag(3600), 2000, *options))
+    """Two separate runs at once share no work, so they show the most that the machine can gain."""
+    for title, width, rows in ("A long table", 2400, 8000), ("A wide table", 4000, 2000):
+        with saved_case(cn.random_dag(width), rows) as learn, ThreadPoolExecutor() as pool:
+            runs = [learn(flag, count) for flag in ("--threads", "--workers") for count in "12"]
+            pair = [pool.submit(learn, *ONE) for _ in range(2)]
+            runs += [run.result() | {"options": "--threads 1, two runs at once"} for run in pair]
+        show(title, runs)
