@@ -104,7 +104,6 @@ def _boosting(given: Input) -> Callable[[], Any]:
 
 
 def _iterative_imputer(given: Input) -> Callable[[], Any]:
-    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
     from sklearn.impute import IterativeImputer
 
     return partial(IterativeImputer(random_state=0).fit_transform, given.gappy)
