@@ -108,10 +108,11 @@ class _ScoredMethod(ABC):
         first, has_gaps = _first_rows(coordinator.table), bool(coordinator.table.has_gaps.any())
         audit = Audit(*_thorough_and_quick(coordinator, TESTS["partial-copula"]), has_gaps)
         searcher = with_toll(replace(searcher, rows=first), parents)
-        searcher, parents = audit.correct(searcher, self._climb(searcher, parents))
+        # The more that all the rows will cost, the longer a search on the first is worth.
+        searcher, parents = audit.correct(searcher, self._climb(searcher, parents), rows // first)
         if first < rows:
             searcher = with_toll(replace(searcher, rows=rows), parents)
-            _, parents = audit.correct(searcher, improve(searcher, parents, order_update))
+            _, parents = audit.correct(searcher, improve(searcher, parents, order_update), effort=0)
         return parents
 
     def _required_parents(self, knowledge: Knowledge, width: int) -> Parents:

@@ -136,6 +136,9 @@ class TaskSearcher:
     def with_rules(self, **changes: Any) -> Self:
         return replace(self, rules=replace(self.rules, **changes))
 
+    def allows(self, child: int, parents: Sequence[int]) -> bool:
+        return {*parents} <= {*self.scores.candidates[child]} and self.rules.admits(child, parents)
+
     def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
         """The score of each family (child, *parents), less its tolls."""
         if not families:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from math import comb
+from operator import itemgetter
 from random import Random
 
 import networkx as nx
@@ -20,6 +21,7 @@ from copulanet.search.patches import (
     Parents,
     ancestors,
     ancestries,
+    closes_cycle,
     gains,
     merge,
     patched,
@@ -28,6 +30,7 @@ from copulanet.search.patches import (
 from copulanet.search.pc import conditioning_sets, p_values
 from copulanet.search.regions import improve, regions
 from copulanet.search.restarts import order_climb, order_growth, order_restart
+from copulanet.search.rivals import colliders, without
 from copulanet.search.rules import Pair, pair
 from copulanet.search.searcher import Searcher
 
@@ -40,6 +43,7 @@ _ROUNDS = 4
 _SETS_OF_EACH_SIZE = 6
 _MAX_GIVEN = 8
 _KICK_JOBS = 64
+_MOST_KICKS = 4  # At each end of a suspect edge.
 _REFUTED = 1e-5
 
 type Question = tuple[int, ...]  # (x, y, *given)
@@ -61,13 +65,19 @@ class Audit:
         # so with gaps it is asked about every edge that could be such a shortcut, and is believed.
         self._test, self._quick, self._has_gaps = test, quick, has_gaps
         self._examined: set[Pair] = set()
-        self._kicks = 0
+        self._kicks_left = 0
 
-    def correct[S: Searcher](self, searcher: S, parents: Parents) -> tuple[S, Parents]:
-        """The corrected graph, and a searcher whose rules hold the verdicts."""
+    def correct[S: Searcher](
+        self, searcher: S, parents: Parents, effort: int = 1
+    ) -> tuple[S, Parents]:
+        """The corrected graph, and a searcher whose rules hold the verdicts.
+
+        The number of kicks is in proportion to `effort`.
+        """
+        self._kicks_left = 2 * effort * _kicks_to_cover(parents)
         for _ in range(_ROUNDS):
             before = parents
-            searcher, parents = self._veto(searcher, parents)
+            searcher, parents = self._veto(searcher, parents, min(effort, _MOST_KICKS))
             if confirmed := self._confirmed(searcher, parents):
                 rules = searcher.rules
                 searcher = searcher.with_rules(
@@ -78,16 +88,18 @@ class Audit:
                 break
         return searcher, parents
 
-    def _veto[S: Searcher](self, searcher: S, parents: Parents) -> tuple[S, Parents]:
+    def _veto[S: Searcher](self, searcher: S, parents: Parents, kicks: int) -> tuple[S, Parents]:
         """Search harder around each suspect edge. If it stays, try the best graph without it."""
-        suspects = self._suspects(searcher, parents)
-        parents = self._kick_around(searcher, parents, _ends(suspects))
-        if suspects := suspects & _edges(enumerate(parents)):
+        separators = self._suspects(searcher, parents)
+        parents = self._kick_around(searcher, parents, kicks * _ends(separators))
+        if suspects := separators.keys() & _edges(enumerate(parents)):
             vetoed = searcher.rules.vetoed
             trial = searcher.with_rules(vetoed=vetoed | suspects)
             proposals = trial.run(order_climb, parents, sorted(suspects))
             patches = [patch for changes in proposals for patch in split(parents, changes)]
-            patches += [_without(parents, edge) for edge in sorted(suspects)]
+            for edge in sorted(suspects):
+                rivals = without(parents, edge), *colliders(parents, edge, separators[edge])
+                patches += [each for each in rivals if _is_possible(searcher, parents, each)]
             changes = gains(parents, patches, searcher.score)
             clear = 0 if self._has_gaps else CLEAR
             patches = [p for p, gain in zip(patches, changes, strict=True) if not -clear < gain < 0]
@@ -96,22 +108,22 @@ class Audit:
         return searcher, parents
 
     def _kick_around(self, searcher: Searcher, parents: Parents, centres: list[int]) -> Parents:
-        """Kick side by side, and again near any gain, within a budget for the whole audit.
-
-        The denser a graph, the more of it one kick reorders, and the more fits that takes.
-        """
-        at_once, turn = max(len(parents) ** 2 // (2 * sum(map(len, parents)) or 1), 2), 0
-        while (count := min(len(centres), at_once, 2 * at_once - self._kicks)) > 0:
-            chosen = Random(turn).sample(centres, count)
-            jobs = [chosen[i::_KICK_JOBS] for i in range(min(count, _KICK_JOBS))]
+        """Kick side by side, and again near any gain, while the budget lasts."""
+        at_once, turn = _kicks_to_cover(parents), 0
+        while count := min(len(centres), at_once, self._kicks_left):
+            centres = Random(turn).sample(centres, len(centres))
+            jobs = [centres[i:count:_KICK_JOBS] for i in range(min(count, _KICK_JOBS))]
             proposals = searcher.run(order_restart, parents, jobs, turn)
             merged = merge(parents, proposals, searcher.score)
-            parents, centres, turn = merged.parents, sorted(merged.stirred), turn + 1
-            self._kicks += count
+            parents, centres = merged.parents, centres[count:] + sorted(merged.stirred)
+            self._kicks_left, turn = self._kicks_left - count, turn + 1
         return parents
 
-    def _suspects(self, searcher: Searcher, parents: Parents) -> set[Pair]:
-        """The edges of triangles whose ends some neighbours separate. A patch mostly makes one."""
+    def _suspects(self, searcher: Searcher, parents: Parents) -> dict[Pair, list[int]]:
+        """The edges of triangles whose ends some neighbours separate. A patch mostly makes one.
+
+        Each comes with the set that separates them best.
+        """
         skeleton, rules = nx.Graph(dict(enumerate(parents))), searcher.rules
         questions = [
             (*pair(parent, child), *given)
@@ -125,7 +137,8 @@ class Audit:
         self._examined.update(
             (x, y) for x, y, *_ in questions if nx.common_neighbors(skeleton, x, y)
         )
-        return {(x, y) for (x, y, *_), p in _ask(self._quick, questions).items() if p > SUSPICIOUS}
+        chances = sorted(_ask(self._quick, questions).items(), key=itemgetter(1))
+        return {(x, y): given for (x, y, *given), p in chances if p > SUSPICIOUS}
 
     def _likely_separators(
         self, skeleton: nx.Graph, parents: Parents, parent: int, child: int
@@ -202,9 +215,14 @@ def _independences(parents: Parents, patch: Changes) -> Iterator[Question]:
                 yield *pair(other, child), *given[:_MAX_GIVEN]
 
 
-def _without(parents: Parents, edge: Pair) -> Changes:
-    parent, child = edge if edge[0] in parents[edge[1]] else edge[::-1]
-    return {child: tuple(other for other in parents[child] if other != parent)}
+def _kicks_to_cover(parents: Parents) -> int:
+    """The denser a graph, the more of it one kick reorders, and the more fits that takes."""
+    return max(len(parents) ** 2 // (2 * sum(map(len, parents)) or 1), 2)
+
+
+def _is_possible(searcher: Searcher, parents: Parents, patch: Changes) -> bool:
+    allowed = (searcher.allows(child, each) for child, each in patch.items())
+    return all(allowed) and not closes_cycle(parents, patch)
 
 
 def _ask(test: Ask, questions: Iterable[Question]) -> dict[Question, float]:

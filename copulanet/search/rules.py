@@ -46,6 +46,10 @@ class Rules:
         edges = sorted(self.exempt), sorted(self.vetoed)
         return f"Rules{(self.required, self.max_parents, self.toll, *edges)}"
 
+    def admits(self, child: int, parents: Sequence[int]) -> bool:
+        required = {parent for parent, other in self.required if other == child}
+        return len(parents) <= self.max_parents and required.issubset(parents)
+
     def is_required(self, a: int, b: int) -> bool:
         """Whether the two are joined by a required arc, in either direction."""
         return (a, b) in self.required or (b, a) in self.required

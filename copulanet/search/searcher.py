@@ -26,6 +26,9 @@ class Searcher(Protocol):
 
     def with_rules(self, **changes: Any) -> Self: ...
 
+    def allows(self, child: int, parents: Sequence[int]) -> bool:
+        """Whether these are among the child's candidates, and the rules admit them."""
+
     def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
         """The score of each family (child, *parents), less its tolls."""
 

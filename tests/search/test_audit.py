@@ -5,7 +5,7 @@ import pytest
 from copulanet import Knowledge
 from copulanet.search.audit import CLEAR, TOLL, Audit, with_toll
 from copulanet.search.patches import as_dag
-from tests.oracles import class_arcs, random_dags
+from tests.oracles import class_arcs, obeys, random_dags
 from tests.search.test_order import exact_score, parents_in, search, searcher_of
 
 CHAIN = nx.DiGraph([(0, 1), (1, 2)])
@@ -57,6 +57,27 @@ def test_an_arc_that_only_patches_misfit_is_vetoed():
     rules, arcs = audited(worth({(0, 1): 1000, (1, 2): 1000, (0, 2): 5 * CLEAR}), CHAIN)
     assert arcs == set(CHAIN.edges)
     assert rules.vetoed == {(0, 2)}
+
+
+COLLIDER = nx.DiGraph([(0, 2), (1, 2), (2, 3), (3, 4)])
+
+
+def backwards(child, parents):
+    """A score that misfits `COLLIDER`. It likes each arc reversed, and then needs 0 -> 1 too."""
+    patch = 5 * CLEAR if child == 1 and {0, 2} <= {*parents} else 0
+    return patch + sum(1000 if COLLIDER.has_edge(child, j) else -5 for j in parents)
+
+
+def test_a_collider_that_the_test_shows_is_taken_though_the_score_points_the_other_way():
+    assert audited(searcher_of(backwards, 5), COLLIDER)[1] == set(COLLIDER.edges)
+
+
+@pytest.mark.parametrize(
+    "knowledge", [Knowledge([(2, 0)]), Knowledge(forbidden=[(3, 4)])], ids=["required", "forbidden"]
+)
+def test_a_collider_is_not_taken_against_the_knowledge(knowledge):
+    _, arcs = audited(searcher_of(backwards, 5, knowledge), COLLIDER)
+    assert obeys(nx.DiGraph(arcs), knowledge)
 
 
 def test_the_silence_of_the_test_overrules_no_small_gain():

@@ -41,6 +41,9 @@ class PlainSearcher:
     def with_rules(self, **changes):
         return replace(self, rules=replace(self.rules, **changes))
 
+    def allows(self, child, parents):
+        return {*parents} <= {*self.candidates[child]} and self.rules.admits(child, parents)
+
     def families(self):
         return Families(self.candidates, self.fit, self.rules)
 
