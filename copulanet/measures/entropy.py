@@ -93,7 +93,12 @@ class BernsteinEntropy:
 def _margins(table: RankedTable) -> Callable[[int, int, tuple[int, ...]], Margin]:
     memo = lru_cache(_MARGIN_MEMORY // (16 * table.rows))
     ranks = memo(table.spread_ranks)
-    rows = memo(lambda gappy: np.flatnonzero(table.complete_rows(gappy)) if gappy else slice(None))
+
+    @memo
+    def rows(gappy: tuple[int, ...]) -> Ints | slice:
+        index = table.complete_rows(gappy)
+        return index if isinstance(index, slice) else np.flatnonzero(index)  # Quicker than a mask.
+
     return memo(lambda j, degree, gappy: margin(table, j, degree, rows(gappy), ranks(j)))
 
 

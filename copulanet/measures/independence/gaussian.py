@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel, subroutine
+from copulanet.copulas.occupancy import Places
 from copulanet.measures.independence.base import IndependenceTest
 from copulanet.measures.independence.sample import Sample, memo
 from copulanet.measures.memory import remembered
@@ -85,8 +86,8 @@ def _on_complete_rows(levels: Ints, requests: Ints, quantiles: Floats) -> Floats
 
 
 @subroutine
-def _fill_centred_scores(levels: Ints, kept: Ints, quantiles: Floats, scores: Floats) -> None:
-    counts, below = np.zeros(len(levels), np.uint32), 0
+def _fill_centred_scores(levels: Ints, kept: Places, quantiles: Floats, scores: Floats) -> None:
+    counts, below = np.zeros(len(levels), np.uint32), np.int64(0)
     for row in kept:
         counts[np.uintp(levels[row])] += 1
     for level, count in enumerate(counts):
