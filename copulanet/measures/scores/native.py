@@ -57,7 +57,9 @@ def calling(fit: Fit) -> Iterator[Call]:
     """Any `Fit` as a C function for one thread. What it raises is raised when the block ends."""
     prospects, errors = np.empty(MAX_CANDIDATES), []
     if isinstance(fit, NativeFit):
-        yield Call(*fit.linked[:2], prospects)
+        # Threads that link at once each make arrays, and `fit` keeps only the last one's alive.
+        function, addresses, _arrays = fit.linked
+        yield Call(function, addresses, prospects)
         return
 
     def through_python(_arrays: int, child: int, mask: int, _prospects: int) -> float:
