@@ -12,7 +12,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.ccallback import CFunc
 from numba.core.runtime import rtsys
@@ -27,11 +27,11 @@ def kernel[F: Callable[..., Any]](
 ) -> F:
     """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
 
-    The machine code is kept on disk. numba notices a change in the kernel's own file only, so the
-    name under which it is kept covers the whole folder, `arithmetic` and `lanes`. A kernel calls
-    nothing else.
+    The machine code is kept on disk, under a name that covers this file, `arithmetic`, `lanes` and
+    the files of the kernel's folder that import this one. A kernel calls nothing else.
     """
-    return _kept(njit(nogil=nogil, no_cfunc_wrapper=True, **options)(_renamed(function)), function)
+    compiled = numba.njit(_renamed(function), nogil=nogil, no_cfunc_wrapper=True, **options)
+    return _kept(compiled, function)
 
 
 def brief_kernel[F: Callable[..., Any]](function: F) -> F:
@@ -77,23 +77,31 @@ def c_function(function: Callable[..., Any], signature: Any) -> Any:
 
 
 class _OnDisk(FunctionCache):
-    """numba's cache: beside the source or, if that is read-only, in the user's cache folder."""
+    """numba's cache: beside the source or, if that is read-only, in the user's cache folder.
+
+    A file is named by what it holds. numba would number it through an index, and then workers that
+    compile at once could each enter the other's code, for other types or another processor.
+    """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import all that it compiles with. Loading needs only its runtime.
         rtsys.initialize(context)
-        try:
-            if loaded := self._load_overload(signature, context):
-                return loaded
-        except Exception:  # A file that was cut short would otherwise fail every later run.
-            with suppress(OSError):
-                self.flush()
+        with suppress(Exception):  # The file is absent, or was cut short.
+            stored = self._cache_file._load_data(self._file_name(signature, context.codegen()))
+            return self._impl.rebuild(context, stored)
         _announce("Later runs skip this.")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs the next run a compilation, and no more.
-            super().save_overload(signature, compiled)
+        if self._impl.check_cachable(compiled):
+            name = self._file_name(signature, compiled.codegen)
+            with suppress(OSError):  # A full disk costs the next run a compilation, and no more.
+                self._cache_file._save_data(name, self._impl.reduce(compiled))
+
+    def _file_name(self, signature: Any, codegen: Any) -> str:
+        source = self._impl.locator.get_source_stamp()
+        key = repr((numba.__version__, source, self._index_key(signature, codegen)))
+        return f"{self._impl.filename_base}.{blake2b(key.encode(), digest_size=8).hexdigest()}.nbc"
 
 
 class _Nowhere(NullCache):
@@ -123,7 +131,8 @@ def _renamed[F: Callable[..., Any]](function: F) -> F:
 
 @cache
 def _fingerprint(folder: Path) -> str:
-    shared = [Path(__file__).with_name(name).read_bytes() for name in ("arithmetic.py", "lanes.py")]
+    names = "compiled", "arithmetic", "lanes"
+    shared = [Path(__file__).with_stem(name).read_bytes() for name in names]
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
     compiled = [source for source in sources if b"copulanet.compiled" in source]
     return blake2b(b"".join(shared + compiled), digest_size=4).hexdigest()

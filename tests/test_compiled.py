@@ -1,6 +1,7 @@
 """Machine code is kept between processes, and no fault of its files fails a run."""
 
 import importlib.util
+import shutil
 import sys
 
 import pytest
@@ -23,7 +24,7 @@ def run(tmp_path, monkeypatch, caplog):
     (tmp_path / "doubling.py").write_text(SOURCE)
     monkeypatch.setattr(config, "CACHE_DIR", "")
 
-    def run():
+    def run(numbers=(21, 0.25)):
         spec = importlib.util.spec_from_file_location("doubling", tmp_path / "doubling.py")
         monkeypatch.setitem(
             sys.modules, "doubling", module := importlib.util.module_from_spec(spec)
@@ -31,7 +32,7 @@ def run(tmp_path, monkeypatch, caplog):
         spec.loader.exec_module(module)
         caplog.clear()
         compiled._announce.cache_clear()
-        assert (module.double(21), module.double(0.25)) == (42, 0.5)
+        assert [module.double(x) for x in numbers] == [2 * x for x in numbers]
         assert bool(module.double.stats.cache_misses) == bool(caplog.messages)
         return "".join(caplog.messages)
 
@@ -43,10 +44,19 @@ def test_only_the_first_run_compiles_and_says_so_once(run):
     assert run() == ""
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_file_that_was_cut_short_is_compiled_again(run, tmp_path, suffix):
+def test_processes_that_compile_at_once_do_not_swap_their_code(run, tmp_path):
+    run([21])
+    slower = {file: file.read_bytes() for file in tmp_path.rglob("*.nbc")}
+    shutil.rmtree(tmp_path / "__pycache__")
+    run([0.25])  # It does not see the other, whose code lands last.
+    for file, code in slower.items():
+        file.write_bytes(code)
+    assert run([0.25, 21]) == ""
+
+
+def test_a_file_that_was_cut_short_is_compiled_again(run, tmp_path):
     run()
-    for file in tmp_path.rglob(f"*.{suffix}"):
+    for file in tmp_path.rglob("*.nbc"):
         file.write_bytes(file.read_bytes()[:100])
     assert "Compiling" in run()
     assert run() == ""
