@@ -44,6 +44,8 @@ services:
     profiles: [run] # `up` leaves it out.
     entrypoint: [python, -m, copulanet]
     command: [learn, data.csv, -o, out, --scheduler, /keys/scheduler.json, --tls, /keys]
+    environment:
+      DASK_DISTRIBUTED__DASHBOARD__LINK: http://127.0.0.1:8787/status
     volumes: ["keys:/keys:ro", "${DATA:-data}:/data", "kernels:/home/copulanet/kernels"]
     depends_on:
       worker: {condition: service_healthy}

@@ -9,6 +9,7 @@ so does `copulanet learn --scheduler DIR/scheduler.json --tls DIR`.
 
 import signal
 import sys
+from itertools import product
 from pathlib import Path
 
 import dask
@@ -18,36 +19,45 @@ from distributed.cli import dask_scheduler, dask_worker
 from copulanet.errors import InputError
 from copulanet.workers.clients import read_address
 from copulanet.workers.keys import new_keys, read_keys
-from copulanet.workers.settings import ANY_LOOPBACK_PORT, FOR_WORKERS, tuned
+from copulanet.workers.settings import ANY_LOOPBACK_PORT, FOR_WORKERS, tuned, worker_preloads
 
 _START_SECONDS = 60
 
 
 def scheduler(folder: str, *options: str) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Dask takes it over.
+    # Each unwinds the block, which removes the keys. Dask takes over the first once it has started.
+    for each in signal.Signals:
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, signal.default_int_handler)
     with new_keys(Path(folder)) as keys:
+        _configure(keys)
         defaults = ["--protocol", "tls", "--port", "0", "--dashboard-address", ANY_LOOPBACK_PORT]
         file = Path(folder, "scheduler.json")
         try:
-            dask_scheduler.main([*defaults, f"--scheduler-file={file}", *_flags(keys), *options])
+            dask_scheduler.main([*defaults, f"--scheduler-file={file}", *options])
         finally:
             file.unlink(missing_ok=True)
 
 
 def worker(place: str, *options: str) -> None:
     """In place of a folder, dask-jobqueue gives an address, and the keys among the options."""
-    joining = [place]
+    address = place
     if not place.startswith("tls://"):
         address = read_address(Path(place, "scheduler.json"), _START_SECONDS)
-        joining = [address, *_flags(read_keys(Path(place)))]
+        _configure(read_keys(Path(place)))
     defaults = ["--nthreads", "1", "--death-timeout", str(_START_SECONDS), "--no-dashboard"]
+    defaults += [f"--preload={each}" for each in worker_preloads()]
     dask.config.set(FOR_WORKERS)
-    dask_worker.main([*joining, *defaults, "--dashboard-address", ANY_LOOPBACK_PORT, *options])
+    dask_worker.main([address, *defaults, "--dashboard-address", ANY_LOOPBACK_PORT, *options])
 
 
-def _flags(keys: Security) -> list[str]:
+def _configure(keys: Security) -> None:
+    """As settings, since a scheduler that is given its keys as options refuses `--interface`."""
     files = keys.get_tls_config_for_role("worker")
-    return [f"--tls-{part.replace('_', '-')}={files[part]}" for part in ("ca_file", "cert", "key")]
+    settings = {"require-encryption": True, "tls.ca-file": files["ca_file"]}
+    for role, part in product(["scheduler", "worker"], ["key", "cert"]):
+        settings[f"tls.{role}.{part}"] = files[part]
+    dask.config.set({f"distributed.comm.{key}": value for key, value in settings.items()})
 
 
 def main() -> None:

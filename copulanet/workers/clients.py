@@ -12,8 +12,15 @@ import dask
 from distributed import Client, LocalCluster
 
 from copulanet.errors import InputError
+from copulanet.workers import sockets
 from copulanet.workers.keys import read_keys
-from copulanet.workers.settings import ANY_LOOPBACK_PORT, FOR_WORKERS, LOOPBACK, tuned
+from copulanet.workers.settings import (
+    ANY_LOOPBACK_PORT,
+    FOR_WORKERS,
+    LOOPBACK,
+    tuned,
+    worker_preloads,
+)
 
 CONNECT_SECONDS = 15
 QUIET = logging.CRITICAL  # A heartbeat that crosses the shutdown logs an error.
@@ -28,7 +35,7 @@ def local_client(workers: int, memory: str | None = None) -> Iterator[Client]:
     """Start single-threaded worker processes, each limited to `memory`, and stop them afterwards.
 
     On a shared machine others reach loopback too. So the cluster takes only connections that hold
-    the TLS keys made for it, which stay in memory.
+    the TLS keys made for it.
     """
     # A cluster would give up a worker that is slow to come back after it was killed for memory.
     with tuned(), dask.config.set({"distributed.deploy.lost-worker-timeout": "1 week"}):
@@ -42,7 +49,7 @@ def local_client(workers: int, memory: str | None = None) -> Iterator[Client]:
             silence_logs=QUIET,
             scheduler_sync_interval=60,
             config=FOR_WORKERS,
-            preload=[_IGNORE_CTRL_C],
+            preload=[_IGNORE_CTRL_C, *worker_preloads()],
         )
         with owning(cluster) as client:
             yield client
@@ -61,6 +68,7 @@ def joined_client(scheduler: str, keys: Path | None = None) -> Iterator[Client]:
     is_file = "://" not in scheduler and (scheduler.endswith(".json") or Path(scheduler).is_file())
     address = read_address(Path(scheduler), CONNECT_SECONDS) if is_file else scheduler
     security = read_keys(keys) if keys else None
+    sockets.dask_setup()
     if keys and "://" not in address:
         address = f"tls://{address}"
     try:

@@ -11,14 +11,14 @@ from distributed import Client, performance_report
 
 from copulanet.tables.writing import replacing
 from copulanet.workers.health import ask
-from copulanet.workers.settings import LOOPBACK
+from copulanet.workers.settings import LOOPBACK, is_configured
 
 logger = logging.getLogger(__name__)
 
 
 def directions(client: Client, on_loopback: bool) -> str:
     """The dashboard's address. If it listens on the loopback of a remote node, also the tunnel."""
-    if not on_loopback:
+    if not on_loopback or is_configured("distributed.dashboard.link"):
         return f"Dashboard: {client.dashboard_link}"
     port = client.scheduler_info(n_workers=0)["services"]["dashboard"]
     link = f"Dashboard: http://{LOOPBACK}:{port}/status"

@@ -8,6 +8,7 @@ import distributed  # noqa: F401  (It brings its defaults.)
 from dask.utils import parse_bytes
 
 from copulanet.errors import InputError
+from copulanet.workers import sockets
 
 LOOPBACK = "127.0.0.1"
 ANY_LOOPBACK_PORT = f"{LOOPBACK}:0"
@@ -38,8 +39,21 @@ FOR_WORKERS = {"distributed.worker.profile.enabled": True}
 
 @contextmanager
 def tuned() -> Iterator[None]:
-    with dask.config.set(_unless_configured()):
+    sockets.dask_setup()
+    ours = {key: value for key, value in _SETTINGS.items() if not is_configured(key)}
+    with dask.config.set(ours):
         yield
+
+
+def worker_preloads() -> list[str]:
+    """Naming any to a worker drops those of the user's configuration, so they are named too."""
+    theirs = dask.config.get("distributed.worker.preload")
+    return [sockets.__name__, *([theirs] if isinstance(theirs, str) else theirs)]
+
+
+def is_configured(key: str) -> bool:
+    defaults = dask.config.merge(*dask.config.defaults)
+    return dask.config.get(key, None) != dask.config.get(key, None, config=defaults)
 
 
 def check_memory(size: str) -> None:
@@ -47,12 +61,3 @@ def check_memory(size: str) -> None:
         if parse_bytes(size) >= 10**8:
             return
     raise InputError(f'Give the memory with its unit, as in 4GB, and at least 100MB: not "{size}".')
-
-
-def _unless_configured() -> dict[str, object]:
-    defaults = dask.config.merge(*dask.config.defaults)
-    return {
-        key: value
-        for key, value in _SETTINGS.items()
-        if dask.config.get(key, None) == dask.config.get(key, None, config=defaults)
-    }

@@ -7,6 +7,7 @@ import stat
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 from distributed import Client, Security
 
@@ -17,6 +18,7 @@ from copulanet.workers.keys import new_keys
 from tests.clusters.processes import PATIENCE, ROOT, until
 
 JOIN = "--scheduler", "keys/scheduler.json", "--tls", "keys"
+LOOPBACK = next(name for name in psutil.net_if_addrs() if name.startswith("lo"))
 
 
 class Cluster:
@@ -42,7 +44,7 @@ class Cluster:
 
 @contextmanager
 def started(bench, **environment):
-    arguments = "-m", "copulanet.workers", "scheduler", "keys", "--host", "127.0.0.1"
+    arguments = "-m", "copulanet.workers", "scheduler", "keys", "--interface", LOOPBACK
     scheduler = bench.python(*arguments, **environment)
     read_address(Path("keys/scheduler.json"), PATIENCE)
     with joined_client("keys/scheduler.json", Path("keys")) as client:

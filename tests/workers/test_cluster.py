@@ -1,5 +1,8 @@
 import os
+import socket
+import ssl
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from ipaddress import ip_address
 from itertools import pairwise
@@ -9,7 +12,7 @@ import dask
 import numpy as np
 import psutil
 import pytest
-from distributed import SchedulerPlugin
+from distributed import SchedulerPlugin, Security
 from sklearn.base import clone
 
 from copulanet import MIIC, InputError, alarm, simulate
@@ -70,6 +73,29 @@ def test_a_local_cluster_listens_on_loopback_only(client):
     assert {urlparse(address).port for address in addresses} <= {port for _, port in listening}
     assert all(ip_address(host).is_loopback for host, _ in listening)
     assert client.scheduler.address.startswith("tls://")
+
+
+def test_a_lost_connection_breaks_no_other_on_the_scheduler_or_a_worker(client):
+    def connect(keys):
+        server, visitor = socket.socketpair()
+        accept = keys.get_listen_args("worker")["ssl_context"].wrap_socket
+        with ThreadPoolExecutor() as pool:
+            accepted = pool.submit(accept, server, server_side=True)
+            visitor = keys.get_connection_args("worker")["ssl_context"].wrap_socket(visitor)
+            return accepted.result(), visitor
+
+    def lose_one(keys):
+        (lost, gone), (sound, silent) = connect(keys), connect(keys)
+        with lost, sound, silent:
+            gone.close()
+            with pytest.raises(OSError):  # noqa: PT011  (Which one depends on OpenSSL.)
+                lost.send(b"?")
+            sound.setblocking(False)
+            with pytest.raises(ssl.SSLWantReadError):
+                sound.recv(1)
+
+    for run in client.run_on_scheduler, client.run:
+        run(lose_one, Security.temporary())
 
 
 def test_a_client_is_left_open_and_without_the_table(client):
