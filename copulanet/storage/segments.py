@@ -5,7 +5,6 @@ ever updated, and a segment is named by the hash of its content, which is checke
 """
 
 import errno
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,7 +19,7 @@ from zarr.codecs import Crc32cCodec, ZstdCodec
 from copulanet.arrays import Floats, Hashes
 from copulanet.storage.index import Entries, merged
 
-_CODECS = [ZstdCodec(level=1), Crc32cCodec()]
+CODECS = [ZstdCodec(level=1), Crc32cCodec()]
 _SPARE_BYTES = 32 * 2**20
 
 
@@ -31,7 +30,7 @@ def write_segment(folder: Path, keys: Hashes, values: Floats) -> Path:
     with publishing(path) as draft:
         group = zarr.create_group(draft, zarr_format=3)
         for name, data in ("keys", keys), ("values", values):
-            group.create_array(name, data=data, chunks=data.shape, compressors=_CODECS)
+            group.create_array(name, data=data, chunks=data.shape, compressors=CODECS)
     return path
 
 
@@ -68,7 +67,7 @@ class Reader:
         except MemoryError, PermissionError:  # It may be sound, and another user's.
             return None
         except Exception:  # Damaged metadata fails in as many ways as it has fields.
-            if os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a locked folder.)
+            if path.exists():
                 self.damaged += 1
                 withdraw(path)
             return None

@@ -5,22 +5,20 @@ from typing import Any
 
 import numpy as np
 import zarr
-from zarr.codecs import Crc32cCodec, ZstdCodec
 
+from copulanet.storage.segments import CODECS
 from copulanet.tables.ranks import RankedTable
 
 # A chunk is one column, or as many short ones as make this many cells: each chunk costs a file.
 _CHUNK_CELLS = 2**18
 
-Store = Path | dict[str, Any]  # A folder, or a store in memory that can be sent to a worker.
 
-
-def write_ranks(table: RankedTable, store: Store) -> None:
+def write_ranks(table: RankedTable, path: Path) -> None:
     zarr.create_array(
-        store,
+        path,
         data=table.levels,
         chunks=(min(max(_CHUNK_CELLS // table.rows, 1), table.width), table.rows),
-        compressors=[ZstdCodec(level=1), Crc32cCodec()],
+        compressors=CODECS,
         dimension_names=["column", "row"],
         attributes={
             "names": [str(name) for name in table.names],
@@ -30,9 +28,9 @@ def write_ranks(table: RankedTable, store: Store) -> None:
     )
 
 
-def read_ranks(store: Store, digest: str) -> RankedTable:
+def read_ranks(path: Path, digest: str) -> RankedTable:
     """Read the table that has this content hash. A missing chunk would otherwise read as zeros."""
-    array = zarr.open_array(store, mode="r", zarr_format=3)
+    array = zarr.open_array(path, mode="r", zarr_format=3)
     about: dict[str, Any] = dict(array.attrs)
     levels = np.asarray(array[:])
     table = RankedTable(tuple(about["names"]), levels, tuple(about["categorical"]), about["seed"])

@@ -85,10 +85,10 @@ def prune_cache(root: Path, seconds: float) -> None:
 
 def size(folder: Path) -> int:
     total = 0
-    for parent, _, files in os.walk(folder):
+    for parent, _, files in folder.walk():
         for name in files:
             with suppress(FileNotFoundError):
-                total += Path(parent, name).stat().st_size
+                total += (parent / name).stat().st_size
     return total
 
 

@@ -212,15 +212,15 @@ def test_the_cache_is_a_plain_zarr_hierarchy(original):
     assert sum(array.shape[0] for array in values) == original[1].computed
 
 
-def test_a_stored_table_is_read_back_whole_or_refused():
-    table, memory = rank_table(untidy_table(), seed=3), {}
-    write_ranks(table, memory)
-    copy = read_ranks(memory, table.digest)
+def test_a_stored_table_is_read_back_whole_or_refused(tmp_path):
+    table = rank_table(untidy_table(), seed=3)
+    write_ranks(table, tmp_path)
+    copy = read_ranks(tmp_path, table.digest)
     assert (copy.names, copy.categorical, copy.seed) == (table.names, table.categorical, 3)
     assert (copy.levels == table.levels).all()
-    del memory["c/0/0"]
+    (tmp_path / "c/0/0").unlink()
     with pytest.raises(ValueError, match="hash"):
-        read_ranks(memory, table.digest)
+        read_ranks(tmp_path, table.digest)
 
 
 def test_the_index_behaves_as_a_dictionary():
