@@ -1,4 +1,8 @@
-PYTHON ?= python3
+# The first that is new enough. Here pyenv offers only the version in .python-version, which it may
+# lack, so it is also asked outside.
+FIND = for name in python3 python3.14 python3.15; do \
+	$$name -c 'import sys; sys.version_info >= (3, 14) and print(sys.executable)' | grep . && exit; done
+PYTHON ?= $(shell { $(FIND); cd /; $(FIND); } 2>/dev/null)
 VENV ?= .venv
 BIN = $(VENV)/bin
 
@@ -23,7 +27,8 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 $(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+	$(if $(PYTHON),,$(error Found no Python 3.14 or later. Name one with PYTHON=path))
+	"$(PYTHON)" -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

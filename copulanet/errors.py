@@ -21,13 +21,17 @@ class AnswerWarning(UserWarning):
 
 
 @contextmanager
-def needing(extra: str) -> Iterator[None]:
-    """Around imports, so that a missing or outdated library is answered with its command."""
+def needing(library: str, extra: str = "") -> Iterator[None]:
+    """Around imports, so that a missing or outdated library is answered with its command.
+
+    That names the library, since copulanet is not on PyPI and its source may not be at hand.
+    """
     try:
         yield
     except ImportError as error:
         raise MissingExtraError(
-            f"This needs the extra [{extra}]. Run: pip install 'copulanet[{extra}]'"
+            f"This needs {library}, of the extra [{extra or library}]. "
+            f"Run: pip install --upgrade {library}"
         ) from error
 
 

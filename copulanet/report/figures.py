@@ -15,7 +15,7 @@ from copulanet.report.drawing import COLOURS, CORNER, DASHES, Box, Drawing, Line
 from copulanet.report.sample import Positions, positions, sample_rows
 from copulanet.report.text import FONT_SIZE, label
 
-with needing("plot"):
+with needing("matplotlib", "plot"):
     from matplotlib import pyplot
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure

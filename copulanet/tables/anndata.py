@@ -14,7 +14,7 @@ from copulanet.tables.typed import settle
 
 
 def read_h5ad(path: Path, options: Options) -> pd.DataFrame:
-    with needing("anndata"):
+    with needing("h5py", "anndata"):
         import h5py  # type: ignore[import-untyped]
     try:
         with h5py.File(path) as file:

@@ -14,7 +14,7 @@ from copulanet.tables.options import Options
 from copulanet.tables.remarks import remark
 from copulanet.tables.typed import settle, transposed
 
-with needing("parquet"):
+with needing("pyarrow", "parquet"):
     import pyarrow as pa
     import pyarrow.dataset as ds
     import pyarrow.parquet as pq

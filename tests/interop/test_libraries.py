@@ -147,7 +147,7 @@ def test_dowhy_gets_the_learned_dag_and_a_warning_of_each_open_direction(learner
 def test_a_missing_library_names_its_extra(monkeypatch, module, needed, extra):
     monkeypatch.delitem(sys.modules, f"copulanet.interop.{module}")
     monkeypatch.setitem(sys.modules, needed, None)
-    with pytest.raises(ImportError, match=rf"pip install 'copulanet\[{extra}\]'"):
+    with pytest.raises(ImportError, match=f"pip install --upgrade {extra}"):
         importlib.import_module(f"copulanet.interop.{module}")
 
 

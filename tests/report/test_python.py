@@ -131,7 +131,7 @@ def test_mistakes_are_named(frame, monkeypatch):
         cn.plot_graph(cn.PC())
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.delitem(sys.modules, "copulanet.report.figures", raising=False)
-    with pytest.raises(cn.InputError, match=r"pip install 'copulanet\[plot\]'"):
+    with pytest.raises(cn.InputError, match="pip install --upgrade matplotlib"):
         cn.plot_graph(DAG)
 
 

@@ -3,7 +3,6 @@ import sys
 import tracemalloc
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +28,12 @@ def write(tmp_path):
     return write
 
 
-def test_an_h5ad_file_stays_sparse():
+@pytest.fixture
+def h5py():
+    return pytest.importorskip("h5py")
+
+
+def test_an_h5ad_file_stays_sparse(h5py):
     frame = read_table(H5AD)
     assert (list(frame), frame.index[1]) == (GENES, "cell1")
     assert frame.sparse.density == np.count_nonzero(COUNTS) / COUNTS.size
@@ -38,7 +42,7 @@ def test_an_h5ad_file_stays_sparse():
 
 
 @pytest.mark.parametrize("layout", ["dense", "csc"])
-def test_other_layouts_of_an_h5ad_matrix(tmp_path, layout):
+def test_other_layouts_of_an_h5ad_matrix(h5py, tmp_path, layout):
     with h5py.File(path := shutil.copy(H5AD, tmp_path), "a") as file:
         if layout == "dense":
             del file["X"]
@@ -51,7 +55,7 @@ def test_other_layouts_of_an_h5ad_matrix(tmp_path, layout):
     assert np.array_equal(read_table(path), COUNTS)
 
 
-def test_a_faulty_h5ad_file_or_a_missing_extra_is_refused(tmp_path, monkeypatch):
+def test_a_faulty_h5ad_file_or_a_missing_extra_is_refused(h5py, tmp_path, monkeypatch):
     (cut := tmp_path / "cut.h5ad").write_bytes(H5AD.read_bytes()[:5000])
     with h5py.File(wild := shutil.copy(H5AD, tmp_path), "a") as file:
         file["X/indices"][0] = 10**6

@@ -207,7 +207,7 @@ def test_parquet_names_its_extra(tmp_path, monkeypatch):
     pd.DataFrame(COLUMNS).to_parquet(tmp_path / "t.parquet")
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     monkeypatch.delitem(sys.modules, "copulanet.tables.parquet", raising=False)
-    with pytest.raises(InputError, match=r"pip install 'copulanet\[parquet\]'"):
+    with pytest.raises(InputError, match="pip install --upgrade pyarrow"):
         read_table(tmp_path / "t.parquet")
 
 
