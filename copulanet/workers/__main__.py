@@ -25,10 +25,9 @@ _START_SECONDS = 60
 
 
 def scheduler(folder: str, *options: str) -> None:
-    # Each unwinds the block, which removes the keys. Dask takes over the first once it has started.
-    for each in signal.Signals:
-        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
-            signal.signal(each, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Dask takes it over.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     with new_keys(Path(folder)) as keys:
         _configure(keys)
         defaults = ["--protocol", "tls", "--port", "0", "--dashboard-address", ANY_LOOPBACK_PORT]

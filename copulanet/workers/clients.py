@@ -74,6 +74,8 @@ def joined_client(scheduler: str, keys: Path | None = None) -> Iterator[Client]:
     try:
         client = Client(address, timeout=CONNECT_SECONDS, security=security, set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError) as error:
+        if isinstance(error, TypeError) and address.startswith("tls://") and not keys:
+            raise InputError(f"{address} needs keys. Name their folder with --tls.") from error
         advice = (
             "Check that it is running, at a tls:// address, and that --tls names its keys."
             if keys or address.startswith("tls://")

@@ -11,8 +11,8 @@ import cloudpickle  # type: ignore[import-untyped]
 from dask.task_spec import Task
 from distributed import Client, Future, span
 
-from copulanet import __version__
 from copulanet.tables.ranks import RankedTable
+from copulanet.workers import RELEASE
 from copulanet.workers.engine import Finished
 from copulanet.workers.health import Vigil, ask, explaining_faults, refuse_other_versions
 from copulanet.workers.remote import Packed, TableDelivery, delivered_table, forget
@@ -32,7 +32,7 @@ class ClusterBackend:
         return partial(delivered_table, self._delivery)
 
     def pack[T](self, function: Callable[..., T]) -> Callable[..., T]:
-        return Packed(__version__, cloudpickle.dumps(function))
+        return Packed(RELEASE, cloudpickle.dumps(function))
 
     def threads(self) -> int:
         return max(sum(ask(self._client, self._client.nthreads).values()), 1)

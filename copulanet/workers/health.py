@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager
+from pkgutil import resolve_name
 from time import monotonic
 from typing import Any
 
@@ -11,8 +12,8 @@ import dask
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
 
-from copulanet import __version__
 from copulanet.errors import InputError
+from copulanet.workers import RELEASE
 from copulanet.workers.engine import ClusterError
 
 REPLY_SECONDS = 60
@@ -90,21 +91,21 @@ def explaining_faults(client: Client) -> Iterator[None]:
 
 
 def refuse_other_versions(client: Client) -> None:
-    def version() -> str:  # A local function travels whole, so it runs where the package is absent.
-        try:
-            return f"copulanet {__import__('copulanet').__version__}"
-        except ImportError:
-            return "no copulanet"
-
-    found = {"The scheduler": ask(client, client.run_on_scheduler, version)}
-    versions = ask(client, lambda: client.run(version, on_error="ignore"))
+    # A function of the standard library travels by name, so it runs on any Python.
+    question = resolve_name, "copulanet.workers:RELEASE"
+    try:
+        found = {"The scheduler": ask(client, client.run_on_scheduler, *question)}
+    except (ImportError, AttributeError) as error:
+        found = {"The scheduler": error}
+    answers = ask(client, lambda: client.run(*question, on_error="return"))
     for address, worker in _workers(client).items():
-        found[f'Worker "{worker["name"]}" on {worker["host"]}'] = versions.get(address)
+        found[f'Worker "{worker["name"]}" on {worker["host"]}'] = answers.get(address)
     for name, other in found.items():
-        if other not in (version(), None):
+        if isinstance(other, ImportError | AttributeError):
+            other = f"no copulanet that it can use ({other})"
+        if isinstance(other, str) and other != RELEASE:  # One that came or went gave no answer.
             raise ClusterError(
-                f"{name} has {other}, and this run has {__version__}. "
-                "Install the same version everywhere."
+                f"{name} has {other}, and this run has {RELEASE}. Install the same everywhere."
             )
 
 

@@ -15,9 +15,9 @@ from typing import Any, Self
 import numpy as np
 from distributed import Scheduler, SchedulerPlugin, get_client, get_worker
 
-import copulanet
 from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable
+from copulanet.workers import RELEASE
 
 _PIECE_CELLS = 2**20
 _TIGHT_SHARE = 0.5  # Of a worker's memory limit. The next task may need the other half.
@@ -28,14 +28,14 @@ _held: dict[str, _Held] = {}
 
 @dataclass(frozen=True)
 class Packed:
-    """A pickled function, which the scheduler passes on unread and only one version may run."""
+    """A pickled function, which the scheduler passes on unread and only one release may run."""
 
-    version: str
+    release: str
     pickled: bytes
 
     def __call__(self, *arguments: object) -> Any:
-        if self.version != copulanet.__version__:
-            raise RuntimeError(f"This task needs copulanet {self.version}.")
+        if self.release != RELEASE:
+            raise RuntimeError(f"This task needs {self.release}.")
         result = _unpack(self.pickled)(*arguments)
         _make_room()
         return result

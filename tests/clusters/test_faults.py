@@ -128,7 +128,7 @@ def test_without_a_worker_a_run_gives_up_and_keys_guard_the_scheduler(bench, clu
                 Client(place, security=security, timeout=1)
 
     cluster.client.close()
-    cluster.scheduler.signal_group(signal.SIGTERM)
+    cluster.scheduler.signal_group(signal.SIGHUP)  # Which it takes as SIGTERM.
     assert cluster.scheduler.wait() == 0
     assert not Path("keys").exists()
 
@@ -144,7 +144,7 @@ def test_a_scheduler_that_hangs_is_an_error(bench, cluster, monkeypatch):
 def test_a_worker_of_another_version_is_refused_by_name_early_or_late(bench, cluster, command):
     source = shutil.copytree(ROOT / "copulanet", "old/copulanet") / Path("__init__.py")
     source.write_text(source.read_text().replace(__version__, "0.0.1"))
-    refusal = 'Error: Worker "relic" on 127.0.0.1 has copulanet 0.0.1'
+    refusal = 'Error: Worker "relic" on 127.0.0.1 has copulanet 0.0.1 on Python 3.'
     run = bench.learn(*JOIN)
     until(lambda: cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
     cluster.worker("relic", PYTHONPATH=os.path.abspath("old"))  # noqa: PTH100

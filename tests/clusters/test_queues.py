@@ -53,6 +53,7 @@ def test_a_dry_run_prints_the_script_of_the_flags_over_the_configuration(
         ("--workers 1 --memory 4", "with its unit"),
         ("--workers 1 --memory plenty", "with its unit"),
         ("--scheduler absent.json", "has written its address to absent.json"),
+        ("--scheduler tls://127.0.0.1:1", "needs keys"),
         ("--scheduler tls://127.0.0.1:1 --tls absent", "no key.pem in absent"),
     ],
 )
