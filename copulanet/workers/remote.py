@@ -1,5 +1,6 @@
 """What runs on a cluster's scheduler and workers, to bring a task its function and table."""
 
+import asyncio
 import ctypes
 import gc
 import mmap
@@ -10,10 +11,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from tempfile import TemporaryFile
 from threading import Lock
+from types import MethodType
 from typing import Any, Self
 
 import numpy as np
-from distributed import Scheduler, SchedulerPlugin, get_client, get_worker
+from distributed import Scheduler, SchedulerPlugin, get_worker
 
 from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable
@@ -63,6 +65,11 @@ class TableDelivery(SchedulerPlugin):
         narrowest = np.min_scalar_type(-1 - int(table.levels.max()))
         self.cells = table.levels.astype(narrowest, copy=False).ravel()
 
+    async def start(self, scheduler: Scheduler) -> None:
+        """Let workers ask directly. A client in each would log tracebacks when the cluster ends."""
+        scheduler.handlers["copulanet_outline"] = MethodType(_outline, scheduler)
+        scheduler.handlers["copulanet_piece"] = MethodType(_piece, scheduler)
+
     def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
         scheduler.log_event(self.name, f"Lost {worker}")
 
@@ -102,13 +109,19 @@ def forget(delivery: str) -> None:
 
 def _fetch(delivery: str) -> _Held:
     """Copy the table piece by piece to the worker's own disk, and map it."""
-    ask = get_client().run_on_scheduler
-    for abandoned in set(_held) - set(ask(_plugin_names)):
+    worker: Any = get_worker()
+
+    def ask(handler: Callable[..., Any], **details: int) -> Any:
+        question = handler(delivery=delivery, **details)
+        return asyncio.run_coroutine_threadsafe(question, worker.loop.asyncio_loop).result()
+
+    running, pickled, cells = ask(worker.scheduler.copulanet_outline)
+    for abandoned in set(_held) - set(running):
         forget(abandoned)
-    empty, cells = pickle.loads(ask(_outline, delivery))
-    with TemporaryFile(dir=get_worker().local_directory) as file:
+    empty = pickle.loads(pickled)
+    with TemporaryFile(dir=worker.local_directory) as file:
         for start in range(0, cells, _PIECE_CELLS):
-            file.write(ask(_piece, delivery, start).astype(empty.levels.dtype))
+            file.write(ask(worker.scheduler.copulanet_piece, start=start))
         file.flush()
         # A private map is writable. For a read-only array, numba would compile every kernel anew.
         pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
@@ -136,14 +149,12 @@ def _make_room() -> None:
             ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
-def _plugin_names(dask_scheduler: Scheduler) -> list[str]:
-    return list(dask_scheduler.plugins)
+def _outline(scheduler: Any, delivery: str) -> tuple[list[str], bytes, int]:
+    """The runs that are under way, and this one's table without its cells, and their number."""
+    plugin = scheduler.plugins[delivery]
+    return list(scheduler.plugins), pickle.dumps(plugin.empty), len(plugin.cells)
 
 
-def _outline(delivery: str, dask_scheduler: Any) -> bytes:
-    plugin = dask_scheduler.plugins[delivery]
-    return pickle.dumps((plugin.empty, len(plugin.cells)))
-
-
-def _piece(delivery: str, start: int, dask_scheduler: Any) -> Ints:
-    return dask_scheduler.plugins[delivery].cells[start : start + _PIECE_CELLS]
+def _piece(scheduler: Any, delivery: str, start: int) -> bytes:
+    plugin = scheduler.plugins[delivery]
+    return plugin.cells[start : start + _PIECE_CELLS].astype(plugin.empty.levels.dtype).tobytes()
