@@ -34,6 +34,8 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
+# pgmpy runs on Python 3.15, but does not declare it.
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --ignore-requires-python 'pgmpy>=1.1.2'
 	touch $@ $(VENV)/.installed

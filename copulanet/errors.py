@@ -21,7 +21,7 @@ class AnswerWarning(UserWarning):
 
 
 @contextmanager
-def needing(library: str, extra: str = "") -> Iterator[None]:
+def needing(library: str, extra: str = "", options: str = "") -> Iterator[None]:
     """Around imports, so that a missing or outdated library is answered with its command.
 
     That names the library, since copulanet is not on PyPI and its source may not be at hand.
@@ -31,7 +31,7 @@ def needing(library: str, extra: str = "") -> Iterator[None]:
     except ImportError as error:
         raise MissingExtraError(
             f"This needs {library}, of the extra [{extra or library}]. "
-            f"Run: pip install --upgrade {library}"
+            f"Run: pip install --upgrade {library} {options}".rstrip()
         ) from error
 
 

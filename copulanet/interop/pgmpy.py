@@ -11,7 +11,8 @@ from copulanet.interop.answers import IndependenceAnswers, ScoreAnswers
 from copulanet.measures.independence import TestChoice
 from copulanet.tables.columns import as_frame
 
-with needing("pgmpy"):
+# Version 1.1.2 runs on Python 3.15 but does not declare it, so there pip would take 1.0.
+with needing("pgmpy", options="--ignore-requires-python"):
     from pgmpy.base import DAG, PDAG
     from pgmpy.ci_tests import _BaseCITest
     from pgmpy.structure_score import BaseStructureScore
