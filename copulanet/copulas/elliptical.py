@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, ndtri, stdtr, stdtrit
+from scipy.special import gammaln, ndtr, ndtri, stdtr, stdtrit
 
 from copulanet.arrays import Floats
 from copulanet.copulas.base import Copula, inside, rank_sample
@@ -36,12 +36,19 @@ class EllipticalCopula(Copula):
         return len(self.correlation)
 
     def conditional_cdf(self, u: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale = self.regress(stdtrit(self.df, given := self._given(given)))
-        return stdtr(self.df + given.shape[1], (stdtrit(self.df, inside(u)) - location) / scale)
+        location, scale = self.regress(self._quantile(given := self._given(given)))
+        return self._cdf((self._quantile(inside(u)) - location) / scale, given.shape[1])
 
     def conditional_quantile(self, p: ArrayLike, given: ArrayLike) -> Floats:
-        location, scale = self.regress(stdtrit(self.df, given := self._given(given)))
-        return stdtr(self.df, location + scale * stdtrit(self.df + given.shape[1], inside(p)))
+        location, scale = self.regress(self._quantile(given := self._given(given)))
+        return self._cdf(location + scale * self._quantile(inside(p), given.shape[1]))
+
+    def _cdf(self, x: Floats, given: int = 0) -> Floats:
+        """Of one variable, standardised, once so many others are given."""
+        return ndtr(x) if self.df == np.inf else stdtr(self.df + given, x)
+
+    def _quantile(self, p: Floats, given: int = 0) -> Floats:
+        return ndtri(p) if self.df == np.inf else stdtrit(self.df + given, p)
 
     def kendall_tau(self) -> Floats:
         """Kendall's tau of each pair of variables."""

@@ -1,6 +1,7 @@
 """PC-stable with the majority rule (Colombo and Maathuis 2014).
 
 Neighbours are frozen for each size of conditioning set, so the order of variables cannot matter.
+A `test` answers each question (x, y, *given) with a row (statistic, p-value).
 """
 
 from collections.abc import Callable, Iterator
@@ -11,11 +12,8 @@ import numpy as np
 
 from copulanet.arrays import Bools, Floats, Ints
 from copulanet.graphs.orientation import Triple
-from copulanet.measures.requests import ask_ragged
+from copulanet.measures.requests import Ask, ask_ragged
 from copulanet.search.skeleton import Skeleton
-
-# From questions (x, y, *given), to a row (statistic, p-value) for each.
-BatchTest = Callable[[Ints], Floats]
 
 MAX_VOTES = 100  # Conditioning sets that are tried for the ends of a triple, smallest first.
 _LARGEST_WAVE = 256
@@ -23,7 +21,7 @@ _LARGEST_WAVE = 256
 
 def find_skeleton(
     width: int,
-    test: BatchTest,
+    test: Ask,
     significance: float,
     max_given: int,
     required: Bools | None = None,
@@ -53,7 +51,7 @@ def find_skeleton(
 def _separate(
     untried: dict[tuple[int, int], Iterator[tuple[int, ...]]],
     size: int,
-    test: BatchTest,
+    test: Ask,
     significance: float,
 ) -> Ints:
     """Find an independence for each pair that has one. Sets are tried in waves of growing size."""
@@ -91,7 +89,7 @@ def conditioning_sets(near_x: list[int], near_y: list[int], size: int) -> Iterat
     return (tuple(sorted(given)) for given in alternating if given is not None)
 
 
-def p_values(test: BatchTest, questions: Ints) -> Floats:
+def p_values(test: Ask, questions: Ints) -> Floats:
     """Ask with equal conditioning sets side by side, which lets a test share its work."""
     order = np.lexsort(questions.T)
     chances = np.empty(len(questions))
@@ -100,7 +98,7 @@ def p_values(test: BatchTest, questions: Ints) -> Floats:
 
 
 def vote_on_triples(
-    skeleton: Skeleton, test: BatchTest, significance: float, max_given: int
+    skeleton: Skeleton, test: Ask, significance: float, max_given: int
 ) -> list[Triple]:
     """Each unshielded triple and its verdict, clearest first.
 

@@ -14,7 +14,6 @@ from uuid import uuid4
 
 import numpy as np
 import zarr
-from zarr.codecs import Crc32cCodec, ZstdCodec
 
 from copulanet import __version__
 from copulanet.arrays import Floats
@@ -26,7 +25,7 @@ from copulanet.model.laws import Bernstein, Elliptical, Independent, Warped
 from copulanet.model.marginals import Levels, Scale
 from copulanet.model.network import Network, Variable
 from copulanet.model.neural import Neural
-from copulanet.storage.segments import publishing, withdraw
+from copulanet.storage.segments import CODECS, publishing, withdraw
 
 FORMAT, VERSION = "copulanet model", 1  # A new name or meaning for any field needs a new version.
 
@@ -51,8 +50,8 @@ def save_network(network: Network, path: Path) -> None:
             draft, attributes=about | {"checksum": _checksum(layout, numbers)}
         )
         for name, data in ("layout", layout), ("numbers", numbers):
-            chunks, codecs = (min(len(data), _CHUNK),), [ZstdCodec(), Crc32cCodec()]
-            group.create_array(name, data=data, chunks=chunks, compressors=codecs)
+            chunks = (min(len(data), _CHUNK),)
+            group.create_array(name, data=data, chunks=chunks, compressors=CODECS)
     withdraw(path)  # Two folders cannot be swapped in one step, but each is whole at all times.
     new.rename(path)
 
