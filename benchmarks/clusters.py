@@ -21,10 +21,10 @@ import copulanet as cn
 import copulanet.storage.cache
 from benchmarks.cases import generated
 from benchmarks.timing import show
-from copulanet.measures.entropy import KendallTau
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.miic import MiicMethod
 from copulanet.pipeline.scored import OrderMethod
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.ranks import RankedTable
 from copulanet.tables.screening import Screened, screen
 from copulanet.workers.clients import local_client
@@ -43,12 +43,12 @@ SMALL = screen(cn.simulate(cn.alarm(), 2000, "nonlinear"))
 def run(case: str, table: Screened, **where: Any) -> float:
     method, *_, resamples = CASES[case]
     with TemporaryDirectory() as cache:
-        return learn(table, method, bootstrap=resamples, cache=cache, **where).seconds
+        return learn(table, method, Venue(cache=cache, **where), bootstrap=resamples).seconds
 
 
 def speedup(case: str, table: Screened) -> list[dict[str, object]]:
     """Fresh workers, so their imports count. This process is the coordinator and the scheduler."""
-    learn(SMALL, CASES[case][0])  # Kernels are compiled before the clock starts.
+    learn(SMALL, CASES[case][0], Venue())  # Kernels are compiled before the clock starts.
     rows: list[dict[str, Any]] = []
     for workers in 1, 2:
         with local_client(workers) as client:
@@ -67,7 +67,7 @@ def cost_of_tasks() -> tuple[float, float]:
 
         def idle_round(tasks: int) -> None:
             requests, seconds = np.tile([0, 1], (tasks, 1)), np.full(tasks, TASK_SECONDS)
-            engine.run_round("idle", KendallTau(), requests, seconds, lambda *_: None)
+            engine.run_round("idle", "idle", lambda *_: None, requests, seconds, lambda *_: None)
 
         idle_round(50)
         start = time.perf_counter()
@@ -130,7 +130,7 @@ def projected_seconds(
 def projection(case: str, table: Screened) -> list[dict[str, object]]:
     costs, rows = cost_of_tasks(), []
     print(f"A round costs {1e3 * costs[0]:.1f} ms, and a task {1e3 * costs[1]:.2f} ms.")
-    learn(SMALL, CASES[case][0])  # Kernels are loaded before the clock starts.
+    learn(SMALL, CASES[case][0], Venue())  # Kernels are loaded before the clock starts.
     alone: dict[int, float] = {}
     for cores in 1, 64, 512:
         backend, start = Rehearsal(table.table, cores), time.thread_time()

@@ -12,6 +12,7 @@ from benchmarks.chromium import browser
 from copulanet.pipeline.coordinator import Progress
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.miic import MiicMethod
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.screening import screen
 from copulanet.workers.clients import local_client
 
@@ -27,7 +28,7 @@ def main(picture: Path) -> None:
         cn.MIIC(client=client).fit(cn.simulate(cn.alarm(), 500))  # The workers load their kernels.
         with browser(client.dashboard_link) as page:
             time.sleep(10)
-            learn(table, MiicMethod(), bootstrap=resamples, client=client, watch=watch)
+            learn(table, MiicMethod(), Venue(client=client, watch=watch), bootstrap=resamples)
 
 
 if __name__ == "__main__":

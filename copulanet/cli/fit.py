@@ -59,18 +59,10 @@ def fit(
     method, graph, knowledge = learner.choose(), dag and read_edges(dag), learner.read_knowledge()
     frame = with_whole_numbers(reading.read(data))
     table = screen(frame.astype(dict.fromkeys(truth_words(frame), "boolean")), seed)
-    with running.start(cache) as (threads, client, watch):
+    with running.start(cache) as venue:
         if graph is None:
-            graph = learning.learn(
-                table,
-                method,
-                knowledge=knowledge,
-                threads=threads,
-                client=client,
-                cache=cache,
-                watch=watch,
-            )
-        network = fitting.fit(table, graph, local, threads=threads, client=client, watch=watch)
+            graph = learning.learn(table, method, venue, knowledge)
+        network = fitting.fit(table, graph, local, venue)
     save_network(network, output)
     echo(_summary(network, table.table.rows, output))
 
@@ -93,10 +85,8 @@ def alpha(
     from copulanet.tables.screening import screen
 
     table = screen(reading.read(data), seed)
-    with running.start(None) as (threads, client, watch):
-        choice = choose_alpha(
-            table, values or ALPHAS, folds, threads=threads, client=client, watch=watch
-        )
+    with running.start(None) as venue:
+        choice = choose_alpha(table, values or ALPHAS, folds, venue)
     reasons = {
         "likelihood": "it makes held-out rows likeliest",
         "plateau": "the likelihood has no peak, and the arcs' longest plateau starts there",

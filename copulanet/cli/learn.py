@@ -52,18 +52,9 @@ def learn(
         table.require(target)
     cache = cache or output / "cache.zarr"
 
-    with running.start(cache) as (threads, client, watch):
+    with running.start(cache) as venue:
         output.mkdir(parents=True, exist_ok=True)
-        graph = learning.learn(
-            table,
-            method,
-            knowledge=knowledge,
-            bootstrap=bootstrap,
-            threads=threads,
-            client=client,
-            cache=cache,
-            watch=watch,
-        )
+        graph = learning.learn(table, method, venue, knowledge, bootstrap)
     options = {"data": data, **learner.record(), "bootstrap": bootstrap, "target": target}
     options |= {"seed": seed, **asdict(reading), "cache": cache, **asdict(running)}
     page = reporting.page(graph, data, table.frame, options, target)

@@ -131,10 +131,8 @@ def network(
     output.mkdir(parents=True, exist_ok=True)
     cache = cache or output / "cache.zarr"
 
-    with running.start(cache) as (threads, client, watch):
-        found = infer(
-            expression, chosen, max_links, threads=threads, client=client, cache=cache, watch=watch
-        )
+    with running.start(cache) as venue:
+        found = infer(expression, chosen, max_links, venue)
     options = {"data": data, "method": method, **asdict(chosen), "regulators": regulators}
     options |= {"max_links": max_links, "seed": seed, **asdict(reading), "cache": cache}
     options |= asdict(running)

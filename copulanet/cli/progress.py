@@ -10,7 +10,7 @@ from time import monotonic, strftime
 
 from rich.console import Console
 
-from copulanet.pipeline.coordinator import Progress
+from copulanet.pipeline.coordinator import Progress, Watch
 
 SECONDS_BETWEEN_LOG_LINES = 10
 _SECONDS_BETWEEN_REDRAWS = 0.25
@@ -45,7 +45,7 @@ class _Meter:
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[Progress], None]]:
+def progress_display() -> Iterator[Watch]:
     """Give the function to tell of progress. Lines keep coming while it is not called."""
     meter, on_terminal = _Meter(), sys.stderr.isatty()
 

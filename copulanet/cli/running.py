@@ -1,6 +1,6 @@
 """The options that say where tasks run, and what surrounds any long run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from copulanet.errors import InputError
 if TYPE_CHECKING:
     from distributed import Client
 
-    from copulanet.pipeline.coordinator import Progress
+    from copulanet.pipeline.venue import Venue
     from copulanet.workers.queues import Jobs
 
 _WAIT_SECONDS, _QUEUE_WAIT_SECONDS = 120, 86_400
@@ -88,24 +88,19 @@ class Running:
             check_memory(self.memory)
 
     @contextmanager
-    def start(
-        self, cache: Path | None
-    ) -> Iterator[tuple[int | None, Client | None, Callable[[Progress], None]]]:
-        """Give the `threads`, `client` and `watch` of a run. `cache` is what it can resume from."""
+    def start(self, cache: Path | None) -> Iterator[Venue]:
+        """`cache` is what the run can resume from."""
         import copulanet.storage.cache  # noqa: F401  (Now, so that a run's seconds leave it out.)
         from copulanet.cli.progress import progress_display
+        from copulanet.pipeline.venue import Venue
         from copulanet.workers.engine import ClusterError
 
         if self.dry_run:
             echo(self._jobs().script(), nl=False)
             raise Exit
         try:
-            with (
-                stopping_cleanly(cache),
-                self._client() as client,
-                progress_display() as watch,
-            ):
-                yield self.threads, client, watch
+            with stopping_cleanly(cache), self._client() as client, progress_display() as watch:
+                yield Venue(self.threads, client, cache, watch)
         except ClusterError as error:
             raise ClusterError(f"{error} {how_to_resume(cache)}") from error
 

@@ -1,16 +1,11 @@
 """Choosing MIIC's alpha from the data."""
 
-from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from copulanet.pipeline import alpha
+from copulanet.pipeline.venue import DaskClient, Venue
 from copulanet.tables.columns import Data
 from copulanet.tables.screening import screen
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 def choose_alpha(
@@ -19,7 +14,7 @@ def choose_alpha(
     folds: int = alpha.FOLDS,
     *,
     n_jobs: int | None = None,
-    client: Client | None = None,
+    client: DaskClient | None = None,
     random_state: int = 0,
 ) -> alpha.AlphaChoice:
     """Choose the constant correction of `MIIC` by cross-validation (Lasserre 2022, section 8.6.2).
@@ -32,5 +27,4 @@ def choose_alpha(
     -------
     An object with `alpha`, the `rule` that chose it, and the `curves` as a data frame.
     """
-    screened = screen(data, random_state)
-    return alpha.choose_alpha(screened, alphas, folds, threads=n_jobs, client=client)
+    return alpha.choose_alpha(screen(data, random_state), alphas, folds, Venue(n_jobs, client))

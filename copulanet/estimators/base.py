@@ -1,12 +1,10 @@
 """What the structure learners have in common."""
 
-from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
-
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import networkx as nx
 import pandas as pd
@@ -16,11 +14,9 @@ from copulanet.estimators.display import GraphEstimator
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.stages import Method
+from copulanet.pipeline.venue import DaskClient, Venue
 from copulanet.tables.columns import Data, as_frame
 from copulanet.tables.screening import screen
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -62,7 +58,7 @@ class StructureLearner(GraphEstimator, ABC):
     knowledge: Knowledge | None = None
     bootstrap: int = 0
     n_jobs: int | None = None
-    client: Client | None = None
+    client: DaskClient | None = None
     cache: str | PathLike[str] | None = None
     random_state: int = 0
 
@@ -72,15 +68,8 @@ class StructureLearner(GraphEstimator, ABC):
     def fit(self, X: Data, y: None = None) -> Self:
         """Learn from a data frame, or an array with a column for each variable."""
         self._screened = screen(X, self.random_state or 0)
-        self.result_ = learn(
-            self._screened,
-            self._method(),
-            knowledge=self.knowledge,
-            bootstrap=self.bootstrap,
-            threads=self.n_jobs,
-            client=self.client,
-            cache=self.cache,
-        )
+        venue = Venue(self.n_jobs, self.client, self.cache)
+        self.result_ = learn(self._screened, self._method(), venue, self.knowledge, self.bootstrap)
         self.causal_graph_ = self.result_.cpdag
         self.dag_ = self.result_.dag
         self.skeleton_ = nx.Graph(self.dag_)
@@ -97,7 +86,7 @@ class StructureLearner(GraphEstimator, ABC):
         from copulanet.pipeline.fitting import fit
 
         check_is_fitted(self)
-        network = fit(self._screened, self.result_, threads=self.n_jobs, client=self.client)
+        network = fit(self._screened, self.result_, "auto", Venue(self.n_jobs, self.client))
         return float(Rows(network, as_frame(X)).log_density().mean())
 
     @property

@@ -1,13 +1,11 @@
 """The fitted network, as a scikit-learn estimator."""
 
-from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
-
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import networkx as nx
 import numpy as np
@@ -24,11 +22,9 @@ from copulanet.model.network import Network
 from copulanet.model.rows import QUANTILES, Rows
 from copulanet.model.sampling import Sampler
 from copulanet.pipeline import fitting
+from copulanet.pipeline.venue import DaskClient, Venue
 from copulanet.tables.columns import Data, as_frame
 from copulanet.tables.screening import screen
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
@@ -73,7 +69,7 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
         copula: str = "auto",
         *,
         n_jobs: int | None = None,
-        client: Client | None = None,
+        client: DaskClient | None = None,
         random_state: int = 0,
     ) -> None:
         self.structure, self.copula = structure, copula
@@ -95,8 +91,7 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
             screened = screen(X, seed)
         else:
             raise InputError("The structure is a learner, such as MIIC(), or a networkx.DiGraph.")
-        network = fitting.fit(screened, structure, self.copula, threads=threads, client=client)
-        return self._adopt(network)
+        return self._adopt(fitting.fit(screened, structure, self.copula, Venue(threads, client)))
 
     def sample(
         self,

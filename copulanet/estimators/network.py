@@ -1,21 +1,16 @@
 """Undirected and gene networks from Python."""
 
-from __future__ import annotations  # Or `inspect.signature` would look up what is not imported.
-
 from os import PathLike
-from typing import TYPE_CHECKING
 from warnings import warn
 
 import pandas as pd
 
 from copulanet.pipeline.network.inference import infer
 from copulanet.pipeline.network.methods import choose_method
+from copulanet.pipeline.venue import DaskClient, Venue
 from copulanet.tables.columns import Data
 from copulanet.tables.expression import prepare
 from copulanet.tables.regulators import Regulators
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 def infer_network(
@@ -26,7 +21,7 @@ def infer_network(
     edges: bool = False,
     max_links: int = 100_000,
     n_jobs: int | None = None,
-    client: Client | None = None,
+    client: DaskClient | None = None,
     cache: str | PathLike[str] | None = None,
     random_state: int = 0,
     **settings: object,
@@ -68,7 +63,7 @@ def infer_network(
     expression = prepare(data, regulators, random_state or 0, chosen.needs_values)
     for warning in expression.warnings:
         warn(warning, stacklevel=2)
-    network = infer(expression, chosen, max_links, threads=n_jobs, client=client, cache=cache)
+    network = infer(expression, chosen, max_links, Venue(n_jobs, client, cache))
     table = network.edges if edges else network.ranking
     table.attrs.update(network.chosen, notes=list(network.notes))
     return table

@@ -1,10 +1,9 @@
 """Choosing MIIC's constant correction by cross-validation (thesis, section 8.6.2)."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -15,14 +14,11 @@ from copulanet.graphs.knowledge import Knowledge
 from copulanet.model.families import fit_family
 from copulanet.model.rows import Rows
 from copulanet.model.training import Training
-from copulanet.pipeline.coordinator import Coordinator, Progress
-from copulanet.pipeline.jobs import run_jobs
+from copulanet.pipeline.coordinator import Coordinator
 from copulanet.pipeline.miic import MiicMethod
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.screening import Screened, screen
 from copulanet.workers.engine import InlineEngine, open_engine
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 ALPHAS = tuple(step / 200 for step in range(1, 21))
 FOLDS = 10
@@ -42,13 +38,7 @@ class AlphaChoice:
 
 
 def choose_alpha(
-    screened: Screened,
-    alphas: Sequence[float] = ALPHAS,
-    folds: int = FOLDS,
-    *,
-    threads: int | None = None,
-    client: Client | None = None,
-    watch: Callable[[Progress], None] | None = None,
+    screened: Screened, alphas: Sequence[float], folds: int, venue: Venue
 ) -> AlphaChoice:
     """Each fold is a task, which learns and fits Bernstein copulas for every alpha."""
     methods = [MiicMethod(alpha=alpha) for alpha in sorted(set(alphas))]
@@ -62,9 +52,9 @@ def choose_alpha(
     check_count("The number of folds", folds, 2, min(len(distinct), 1000))
     fold_of = np.random.default_rng(table.seed).permutation(len(distinct))[numbers] % folds
     jobs = [(frame[fold_of != fold], frame[fold_of == fold]) for fold in (-1, *range(folds))]
-    with open_engine(table, threads, client) as engine:
+    with open_engine(table, venue.threads, venue.client) as engine:
         run = partial(_run_fold, methods, table.seed)
-        arcs, *held_out = np.array(run_jobs(engine, "folds", run, jobs, np.ones(len(jobs)), watch))
+        arcs, *held_out = np.array(venue.run_jobs(engine, "folds", run, jobs, np.ones(len(jobs))))
     means = np.mean(held_out, axis=0)
     behind = np.array(held_out) - np.array(held_out)[:, [means.argmax()]]
     curves = pd.DataFrame({"alpha": [method.alpha for method in methods], "log_density": means})

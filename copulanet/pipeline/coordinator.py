@@ -1,10 +1,7 @@
 """The coordinator: the one road from a request to its answer, and from one stage to the next."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,12 +10,10 @@ from copulanet.arrays import Floats, Hashes, Ints
 from copulanet.measures.requests import Quantity, request_keys
 from copulanet.storage.index import Index
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import Engine, InlineEngine, open_engine
+from copulanet.workers.engine import Engine, InlineEngine
 
 # Workers import this module too, and would pay 60 MB each for pandas and Zarr.
 if TYPE_CHECKING:
-    from distributed import Client
-
     from copulanet.storage.cache import Cache
 
 STAGES = ("skeleton", "orientation", "propagation", "edges")
@@ -36,6 +31,13 @@ class Progress:
     edges: int | None = None
 
 
+type Watch = Callable[[Progress], None]
+
+
+def unwatched(_: Progress) -> None:
+    pass
+
+
 class Coordinator:
     """Answers a learner's requests, as tasks of the current stage."""
 
@@ -44,7 +46,7 @@ class Coordinator:
         table: RankedTable,
         engine: Engine | InlineEngine,
         cache: Cache | None = None,
-        watch: Callable[[Progress], None] | None = None,
+        watch: Watch = unwatched,
         stages: Sequence[str] = STAGES,
     ) -> None:
         self.table = table
@@ -115,37 +117,10 @@ class Coordinator:
 
         self._report(pending=len(requests), round=self.progress.round + 1)
         seconds = quantity.seconds(self.table, requests)
-        self._engine.run_round(self.progress.stage, quantity, requests, seconds, receive)
+        work = self.progress.stage, quantity.name, quantity.compute
+        self._engine.run_round(*work, requests, seconds, receive)
         return np.concatenate([batches[start] for start in sorted(batches)])
 
     def _report(self, **changes: Any) -> None:
         self.progress = replace(self.progress, **changes)
-        if self._watch:
-            self._watch(self.progress)
-
-
-@contextmanager
-def open_coordinator(
-    table: RankedTable,
-    *,
-    threads: int | None = None,
-    client: Client | None = None,
-    cache: str | PathLike[str] | None = None,
-    watch: Callable[[Progress], None] | None = None,
-    stages: Sequence[str] = STAGES,
-) -> Iterator[Coordinator]:
-    """A coordinator on `client` or else on threads. `watch` is told of each step.
-
-    It starts in the first of `stages`, and each conclusion moves it to the next, if there is one.
-    """
-    store = None
-    if cache is not None:
-        from copulanet.storage.cache import Cache
-
-        store = Cache(Path(cache), table)
-    with open_engine(table, threads, client) as engine:
-        try:
-            yield Coordinator(table, engine, store, watch, stages)
-        finally:  # An interrupted run keeps what it found.
-            if store:
-                store.flush()
+        self._watch(self.progress)

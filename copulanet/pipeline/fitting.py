@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -17,15 +16,11 @@ from copulanet.model.families import COPULAS, FamilySample, fit_family
 from copulanet.model.network import Network
 from copulanet.model.neural import MOST_CATEGORIES
 from copulanet.model.training import Training
-from copulanet.pipeline.coordinator import Progress
-from copulanet.pipeline.jobs import run_jobs
 from copulanet.pipeline.result import LearnedGraph
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.ranks import GAP, mid_ranks
 from copulanet.tables.screening import HOLDS_TIMES, Screened
 from copulanet.workers.engine import open_engine
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _FEW_ROWS = 100
 _CLEAR = 3.5  # Standard errors.
@@ -33,24 +28,18 @@ _MOST_DATES = 1000
 
 
 def fit(
-    screened: Screened,
-    structure: LearnedGraph | nx.DiGraph,
-    copula: str = "auto",
-    *,
-    threads: int | None = None,
-    client: Client | None = None,
-    watch: Callable[[Progress], None] | None = None,
+    screened: Screened, structure: LearnedGraph | nx.DiGraph, copula: str, venue: Venue
 ) -> Network:
-    """Fit a learned graph, or one that the user gave, on `client` or else on threads."""
+    """Fit a learned graph, or one that the user gave."""
     if isinstance(structure, LearnedGraph):
         graph, dag, notes = structure.cpdag, structure.dag, structure.notes
     else:
         graph, dag, notes = structure, choose_dag(screened, structure), tuple(screened.notes)
     network, samples = Training(screened).families(dag)
-    with open_engine(screened.table, threads, client) as engine:
+    with open_engine(screened.table, venue.threads, venue.client) as engine:
         jobs, job = list(samples.values()), partial(fit_family, copula=copula)
         seconds = np.array([0.1 + 1e-5 * len(each.folds) for each in jobs])
-        laws = run_jobs(engine, "families", job, jobs, seconds, watch)
+        laws = venue.run_jobs(engine, "families", job, jobs, seconds)
         network = network.with_laws(zip(samples, laws, strict=True))
         calibrate = partial(calibrated, network, _selective(screened, network), screened.table.seed)
         network = engine.conclude("marginals", calibrate)

@@ -1,10 +1,8 @@
 """From a table to a graph."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import log, sqrt, tanh
-from os import PathLike
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -14,15 +12,13 @@ from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.information import Information
 from copulanet.measures.requests import ask_ragged
 from copulanet.measures.thinning import on_rows, thinned
-from copulanet.pipeline.coordinator import Coordinator, Progress, open_coordinator
+from copulanet.pipeline.coordinator import Coordinator
 from copulanet.pipeline.resampling import MAX_RESAMPLES, Resamples, confidences
 from copulanet.pipeline.result import LearnedGraph
 from copulanet.pipeline.stages import Method, Outcome
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.ranks import RankedTable
 from copulanet.tables.screening import Screened
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 # An edge's strength is measured given at most this many of the child's other parents.
 MAX_OTHER_PARENTS = 8
@@ -32,22 +28,15 @@ FEW_ROWS = 100
 def learn(
     screened: Screened,
     method: Method,
-    *,
+    venue: Venue,
     knowledge: Knowledge | None = None,
     bootstrap: int = 0,
-    threads: int | None = None,
-    client: Client | None = None,
-    cache: str | PathLike[str] | None = None,
-    watch: Callable[[Progress], None] | None = None,
 ) -> LearnedGraph:
-    """Learn a graph, on `client` or else on threads. `watch` is told of each step."""
     start = perf_counter()
     check_count("The number of resamples", bootstrap, 0, MAX_RESAMPLES)
     table, values = screened.table, screened.values() if method.needs_values else None
     knowledge = (knowledge or Knowledge()).indexed(table.names, screened.set_aside)
-    with open_coordinator(
-        table, threads=threads, client=client, cache=cache, watch=watch
-    ) as coordinator:
+    with venue.coordinator(table) as coordinator:
         outcome = method.run(coordinator, knowledge, values)
         cpdag, dag = outcome.structure.cpdag, outcome.structure.dag
         strengths = _strengths(coordinator, outcome)

@@ -16,21 +16,11 @@ from random import Random
 import networkx as nx
 
 from copulanet.measures.requests import Ask, ask_ragged
-from copulanet.search.patches import (
-    Changes,
-    Parents,
-    ancestors,
-    ancestries,
-    closes_cycle,
-    gains,
-    merge,
-    patched,
-    split,
-)
+from copulanet.search.patches import Changes, Parents, ancestries, closes_cycle, gains, merge, split
 from copulanet.search.pc import conditioning_sets, p_values
 from copulanet.search.regions import improve, regions
 from copulanet.search.restarts import order_climb, order_growth, order_restart
-from copulanet.search.rivals import colliders, without
+from copulanet.search.rivals import MAX_GIVEN, Question, colliders, edges, independences, without
 from copulanet.search.rules import Pair, pair
 from copulanet.search.searcher import Searcher
 
@@ -41,12 +31,9 @@ CLEAR = 10  # Nats. The test can miss less than this, so its silence overrules n
 
 _ROUNDS = 4
 _SETS_OF_EACH_SIZE = 6
-_MAX_GIVEN = 8
 _KICK_JOBS = 64
 _MOST_KICKS = 4  # At each end of a suspect edge.
 _REFUTED = 1e-5
-
-type Question = tuple[int, ...]  # (x, y, *given)
 
 
 def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
@@ -92,7 +79,7 @@ class Audit:
         """Search harder around each suspect edge. If it stays, try the best graph without it."""
         separators = self._suspects(searcher, parents)
         parents = self._kick_around(searcher, parents, kicks * _ends(separators))
-        if suspects := separators.keys() & _edges(enumerate(parents)):
+        if suspects := separators.keys() & edges(enumerate(parents)):
             vetoed = searcher.rules.vetoed
             trial = searcher.with_rules(vetoed=vetoed | suspects)
             proposals = trial.run(order_climb, parents, sorted(suspects))
@@ -104,7 +91,7 @@ class Audit:
             clear = 0 if self._has_gaps else CLEAR
             patches = [p for p, gain in zip(patches, changes, strict=True) if not -clear < gain < 0]
             parents = merge(parents, self._simpler(parents, patches), trial.score).parents
-            searcher = searcher.with_rules(vetoed=vetoed | (suspects - _edges(enumerate(parents))))
+            searcher = searcher.with_rules(vetoed=vetoed | (suspects - edges(enumerate(parents))))
         return searcher, parents
 
     def _kick_around(self, searcher: Searcher, parents: Parents, centres: list[int]) -> Parents:
@@ -147,7 +134,7 @@ class Audit:
         shared = nx.common_neighbors(skeleton, parent, child)
         others = tuple(other for other in parents[child] if other != parent)
         if shared or (self._has_gaps and others):
-            yield others[:_MAX_GIVEN]
+            yield others[:MAX_GIVEN]
         near_parent, near_child = (
             sorted(set(skeleton[end]) - {parent, child}, key=lambda z: (z not in shared, z))
             for end in (parent, child)
@@ -160,7 +147,7 @@ class Audit:
 
         Effects that cancel can make a true edge look suspect. A graph without it then fails here.
         """
-        claims = [list(_independences(parents, patch)) for patch in patches]
+        claims = [list(independences(parents, patch)) for patch in patches]
         chances = _ask(self._quick, chain(*claims))
         # What few rows refute beyond doubt is not asked again of all the rows.
         undecided = (each for each in claims if all(chances[q] > _REFUTED for q in each))
@@ -186,6 +173,7 @@ class Audit:
             for child, proposed in changes.items()
             for new in proposed
             if new not in parents[child]
+            and len(parents[child]) < rules.max_parents
             and pair(new, child) not in rules.exempt
             and not above[new] >> child & 1
         ]
@@ -195,24 +183,9 @@ class Audit:
             if gain > 0 and not above[new] & above[child]:
                 confirmed.add(pair(new, child))
             elif gain > rules.toll / 10:
-                questions.append((*pair(new, child), *parents[child][:_MAX_GIVEN]))
+                questions.append((*pair(new, child), *parents[child][:MAX_GIVEN]))
         level, chances = SIGNIFICANCE / comb(len(parents), 2), _ask(self._test, questions)
         return confirmed | {(x, y) for (x, y, *_), p in chances.items() if p < level}
-
-
-def _independences(parents: Parents, patch: Changes) -> Iterator[Question]:
-    """If a patch leaves fewer edges, what it then claims of the variables that it touches.
-
-    Each changed child is independent of those that are not its descendants, given its parents.
-    """
-    if len(_edges(patch.items())) >= len(_edges((child, parents[child]) for child in patch)):
-        return
-    after = patched(parents, patch)
-    for other in sorted(set(patch).union(*(parents[child] for child in patch))):
-        above = ancestors(after, [other])
-        for child, given in patch.items():
-            if child not in above and other not in given:
-                yield *pair(other, child), *given[:_MAX_GIVEN]
 
 
 def _kicks_to_cover(parents: Parents) -> int:
@@ -231,9 +204,5 @@ def _ask(test: Ask, questions: Iterable[Question]) -> dict[Question, float]:
     return dict(zip(asked, ask_ragged(partial(p_values, test), asked).tolist(), strict=True))
 
 
-def _edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:
-    return {pair(parent, child) for child, parents in families for parent in parents}
-
-
-def _ends(edges: Iterable[Pair]) -> list[int]:
-    return sorted({end for edge in edges for end in edge})
+def _ends(pairs: Iterable[Pair]) -> list[int]:
+    return sorted(set(chain(*pairs)))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
-from copulanet.compiled import brief_kernel, lean_subroutine
+from copulanet.compiled import lean_subroutine
 from copulanet.measures.scores.base import Candidates, Fit
 from copulanet.measures.scores.native import Call, calling
 from copulanet.search.rules import Rules
@@ -90,11 +90,6 @@ class Families:
         with calling(self.fit) as call:
             yield Compiled(call, self._thread.memo, *lists, *limits)
 
-    def get(self, child: int, mask: int) -> Family:
-        score, prospects = self.fit(child, mask)
-        toll, *sets = _appraise_in_python(mask, prospects, self._tolls[child], len(prospects))
-        return Family(child, mask, score - toll, *sets)
-
     @cached_property
     def _links(self) -> Links:
         width, (children, positions) = len(self._lists), np.nonzero(self._lists >= 0)
@@ -162,9 +157,6 @@ def _ranking(unranked: int, gains: Floats) -> int:
         if best >= 0:
             unranked, ranking = unranked ^ 1 << best, ranking | best + 1 << _BITS * rank
     return ranking
-
-
-_appraise_in_python = brief_kernel(_appraise)
 
 
 def pack(parents: Sequence[int], candidates: tuple[int, ...]) -> int:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel, lean_subroutine, subroutine
-from copulanet.search.families import Compiled, Families, next_best
+from copulanet.search.families import Compiled, Families, family_of, next_best
 from copulanet.search.order import (
     Order,
     climb,
@@ -20,7 +20,7 @@ from copulanet.search.order import (
 )
 from copulanet.search.rules import TOLERANCE
 
-_REFRESH, _UPDATE, _DRAFT, _CLIMB, _RESTART = range(5)
+_GROW, _UPDATE, _DRAFT, _CLIMB, _RESTART = range(5)
 _KICKED = 12, 56  # The least and the most that the degrees of the variables in a kick add up to.
 _KICK_TRIES = 8  # To find an order that the required arcs permit.
 _IDLE_KICKS = 0.2  # The share of variables outside triangles that a restart kicks all the same.
@@ -32,12 +32,7 @@ def order_growth(families: Families, masks: Ints, region: Sequence[int], rng: Ge
     Each picks again in an order that all regions share. That order is one of many that the graph
     allows, so each is also offered its most promising candidate, wherever that was placed.
     """
-    grown = _run(families, masks, region, np.random.default_rng(0), _REFRESH)
-    for child in region:
-        family = families.get(child, int(masks[child]))
-        if family.ranking and family.mask.bit_count() < families.rules.max_parents:
-            grown[child] |= 1 << next_best(family.ranking)[0]
-    return grown
+    return _run(families, masks, region, np.random.default_rng(0), _GROW)
 
 
 def order_update(families: Families, masks: Ints, region: Sequence[int], rng: Generator) -> Ints:
@@ -93,7 +88,10 @@ def _search(order: Order, region: Ints, rng: Generator, effort: int) -> None:
     for variable in region if effort >= _DRAFT else region[:0]:
         stir(order, variable)
     for variable in region:
+        family = family_of(order.families, variable, order.masks[variable])
         refresh(order, variable)
+        if effort == _GROW and family.ranking:
+            order.masks[variable] |= 1 << next_best(family.ranking)[0]
     if effort >= _UPDATE:
         climb(order)
     around, beyond = np.empty_like(order.masks), np.empty_like(order.masks)

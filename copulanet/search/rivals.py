@@ -1,12 +1,16 @@
-"""The graphs that an independence speaks for, where a graph has an edge against it.
+"""The rivals of a graph that has an edge against an independence, and what each of them claims.
 
 A search finds only what its score likes, and a score that misfits may like none of these.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from copulanet.search.patches import Changes, Parents
-from copulanet.search.rules import Pair
+from copulanet.search.patches import Changes, Parents, ancestors, patched
+from copulanet.search.rules import Pair, pair
+
+MAX_GIVEN = 8
+
+type Question = tuple[int, ...]  # (x, y, *given)
 
 
 def without(parents: Parents, edge: Pair) -> Changes:
@@ -33,6 +37,25 @@ def colliders(parents: Parents, edge: Pair, separating_set: Collection[int]) -> 
             top, above = above[0], parents[above[0]]
         if top != middle and not above:
             yield patch
+
+
+def independences(parents: Parents, patch: Changes) -> Iterator[Question]:
+    """If a patch leaves fewer edges, what it then claims of the variables that it touches.
+
+    Each changed child is independent of those that are not its descendants, given its parents.
+    """
+    if len(edges(patch.items())) >= len(edges((child, parents[child]) for child in patch)):
+        return
+    after = patched(parents, patch)
+    for other in sorted(set(patch).union(*(parents[child] for child in patch))):
+        above = ancestors(after, [other])
+        for child, given in patch.items():
+            if child not in above and other not in given:
+                yield *pair(other, child), *given[:MAX_GIVEN]
+
+
+def edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:
+    return {pair(parent, child) for child, parents in families for parent in parents}
 
 
 def _neighbours(parents: Parents, variable: int) -> set[int]:

@@ -15,13 +15,14 @@ from dask.typing import Key
 from threadpoolctl import threadpool_limits
 
 from copulanet.arrays import Floats, Ints
-from copulanet.measures.requests import Quantity
 from copulanet.tables.ranks import RankedTable
 
 if TYPE_CHECKING:
     from distributed import Client
 
 TASK_SECONDS = 1.0  # The most, so that little is lost with a worker or a run.
+
+type Compute = Callable[[RankedTable, Ints], Any]  # An answer to each request.
 
 
 class ClusterError(ConnectionError):
@@ -81,17 +82,18 @@ class Engine:
     def run_round(
         self,
         stage: str,
-        quantity: Quantity,
+        name: str,
+        compute: Compute,
         requests: Ints,
         seconds: Floats,
         receive: Callable[[slice, Floats], None],
     ) -> None:
         """Answer requests in batches, passing each batch's place and answers to `receive`."""
-        name, backend = _unique(f"{stage}_{quantity.name}"), self._backend
+        name, backend = _unique(f"{stage}_{name}"), self._backend
         pieces = cut(seconds, backend.threads(), backend.dispatch_seconds)
         # Of tasks that are otherwise alike, Dask starts with the one whose key reads highest.
         batches: dict[Key, slice] = {(name, 10**9 - 1 - i): each for i, each in enumerate(pieces)}
-        answer = backend.pack(partial(_answer_batch, backend.table(), quantity))
+        answer = backend.pack(partial(_answer_batch, backend.table(), compute))
         after = [TaskRef(each.key) for each in self._conclusion]
         tasks = [Task(key, answer, requests[batch], *after) for key, batch in batches.items()]
 
@@ -122,12 +124,13 @@ class InlineEngine:
     def run_round(
         self,
         stage: str,
-        quantity: Quantity,
+        name: str,
+        compute: Compute,
         requests: Ints,
         seconds: Floats,
         receive: Callable[[slice, Floats], None],
     ) -> None:
-        receive(slice(0, len(requests)), quantity.compute(self._table, requests))
+        receive(slice(0, len(requests)), compute(self._table, requests))
 
     def conclude[T](self, stage: str, function: Callable[..., T]) -> T:
         self._conclusion = [function(*self._conclusion)]
@@ -173,9 +176,9 @@ def _unique(name: str) -> str:
 
 
 def _answer_batch(
-    table: Callable[[], RankedTable], quantity: Quantity, requests: Ints, *_after: object
-) -> Floats:
-    return quantity.compute(table(), requests)
+    table: Callable[[], RankedTable], compute: Compute, requests: Ints, *_after: object
+) -> Any:
+    return compute(table(), requests)
 
 
 def _conclude[T](function: Callable[..., T], arguments: int, *inputs: object) -> T:

@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from inspect import Signature, getmembers, isfunction, signature
 
 import pytest
 
+import copulanet
 from copulanet import __version__
 
 HEAVY = {"dask", "distributed", "numba", "numpy", "pandas", "zarr"}
@@ -34,3 +36,11 @@ def test_a_mistake_ends_in_one_line_without_a_traceback(tmp_path):
 
 def test_the_version(command):
     assert command("--version") == (0, f"copulanet {__version__}\n", "")
+
+
+def test_every_public_signature_can_be_inspected():
+    for member in (getattr(copulanet, name) for name in copulanet.__all__):
+        methods = getmembers(member, isfunction) if isinstance(member, type) else []
+        for function in [member] * isfunction(member) + [each for _, each in methods]:
+            if function.__module__.startswith("copulanet"):  # A name may exist for mypy alone.
+                assert signature(function).return_annotation is not Signature.empty

@@ -19,6 +19,7 @@ import os, signal, sys, time
 import pandas as pd
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.scored import OrderMethod
+from copulanet.pipeline.venue import Venue
 from copulanet.storage import cache
 from copulanet.tables.screening import screen
 
@@ -28,7 +29,7 @@ def kill(progress):
         os.kill(os.getpid(), signal.SIGKILL)
 
 cache.SECONDS_BETWEEN_WRITES = 0
-learn(screen(pd.read_pickle(sys.argv[1])), OrderMethod(), threads=1, cache=sys.argv[2], watch=kill)
+learn(screen(pd.read_pickle(sys.argv[1])), OrderMethod(), Venue(1, cache=sys.argv[2], watch=kill))
 """
 
 

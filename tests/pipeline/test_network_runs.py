@@ -11,6 +11,7 @@ from benchmarks.networks.genes import expression, regulatory_network
 from copulanet.pipeline.network import blocks
 from copulanet.pipeline.network.inference import infer
 from copulanet.pipeline.network.methods import METHODS, choose_method
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.expression import prepare
 
 QUICK = {"genie3": {"trees": 3}, "tigress": {"resamples": 5}, "bayes": {"chains": 3}}
@@ -53,7 +54,7 @@ def test_increasing_transforms_change_nothing(genes, method):
 def test_a_second_run_computes_nothing(genes, tmp_path, method, settings):
     chosen = choose_method(method, settings)
     ready = prepare(genes, with_values=chosen.needs_values)
-    cold, warm = (infer(ready, chosen, 50, cache=tmp_path) for _ in range(2))
+    cold, warm = (infer(ready, chosen, 50, Venue(cache=tmp_path)) for _ in range(2))
     assert (warm.computed, warm.cached) == (0, cold.computed)
     assert_frame_equal(warm.ranking, cold.ranking, check_exact=True)
 

@@ -48,8 +48,11 @@ class PlainSearcher:
         return Families(self.candidates, self.fit, self.rules)
 
     def score(self, families):
-        get = self.families().get
-        return np.array([get(j, pack(each, self.candidates[j])).score for j, *each in families])
+        return np.array([self.score_of(child, each) for child, *each in families])
+
+    def score_of(self, child, parents):
+        score, _ = self.fit(child, pack(parents, self.candidates[child]))
+        return score - sum(self.rules.tolls(child, parents))
 
     def run(self, procedure, parents, jobs, turn=0):
         masks = np.array([*map(pack, parents, self.candidates, strict=True)])

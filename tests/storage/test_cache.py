@@ -9,6 +9,7 @@ import zarr
 from copulanet import MIIC, read_table
 from copulanet.pipeline.learning import learn
 from copulanet.pipeline.miic import MiicMethod
+from copulanet.pipeline.venue import Venue
 from copulanet.storage import cache as cache_module
 from copulanet.storage import segments
 from copulanet.storage.cache import Cache
@@ -193,7 +194,7 @@ def test_an_interrupted_run_resumes(original, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        learn(screen(FRAME), MiicMethod(), threads=1, cache=tmp_path, watch=interrupt)
+        learn(screen(FRAME), MiicMethod(), Venue(1, cache=tmp_path, watch=interrupt))
     result = fit(tmp_path)
     assert 0 < result.cached == original[1].computed - result.computed
     assert result.edges.equals(original[1].edges)

@@ -16,7 +16,6 @@ from distributed import SchedulerPlugin, Security
 from sklearn.base import clone
 
 from copulanet import MIIC, InputError, alarm, simulate
-from copulanet.measures.entropy import KendallTau
 from copulanet.tables.columns import rank_table
 from copulanet.workers import remote
 from copulanet.workers.clients import local_client
@@ -137,14 +136,12 @@ def test_batches_hold_each_request_once_and_none_is_long(threads, requests):
 def test_dask_starts_with_the_longest_batches():
     sizes = []
 
-    class Noted(KendallTau):
-        def compute(self, table, requests):
-            sizes.append(len(requests))
-            return np.zeros(len(requests))
+    def note(_table, requests):
+        sizes.append(len(requests))
 
     seconds = np.full(1250, TASK_SECONDS / 100)
     with open_engine(rank_table(FRAME), 1, None) as engine:
-        engine.run_round("skeleton", Noted(), np.zeros((1250, 2)), seconds, lambda *_: None)
+        engine.run_round("skeleton", "note", note, np.zeros((1250, 2)), seconds, lambda *_: None)
     assert sizes == [100] * 12 + [50]
 
 

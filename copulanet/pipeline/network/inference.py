@@ -1,22 +1,17 @@
 """From a table to a ranking of links."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from os import PathLike
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from copulanet.errors import InputError, check_count
-from copulanet.pipeline.coordinator import Progress, open_coordinator
 from copulanet.pipeline.network.base import Found, NetworkMethod
 from copulanet.pipeline.network.blocks import Survey
+from copulanet.pipeline.venue import Venue
 from copulanet.tables.expression import Expression
 from copulanet.undirected.links import Links
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 MAX_LINKS = 100_000_000
 NOT_CAUSAL = (
@@ -55,22 +50,10 @@ def check(expression: Expression, method: NetworkMethod, max_links: int) -> rang
     return range(place, place + 1)
 
 
-def infer(
-    expression: Expression,
-    method: NetworkMethod,
-    max_links: int,
-    *,
-    threads: int | None = None,
-    client: Client | None = None,
-    cache: str | PathLike[str] | None = None,
-    watch: Callable[[Progress], None] | None = None,
-) -> Network:
-    """Rank the links, on `client` or else on threads. `watch` is told of each step."""
+def infer(expression: Expression, method: NetworkMethod, max_links: int, venue: Venue) -> Network:
     start, targets = perf_counter(), check(expression, method, max_links)
     screened, table = expression.screened, expression.screened.table
-    with open_coordinator(
-        table, threads=threads, client=client, cache=cache, watch=watch, stages=["network"]
-    ) as coordinator:
+    with venue.coordinator(table, ["network"]) as coordinator:
         survey = Survey(coordinator, expression.sources, targets, max_links)
         found = method.run(survey)
     names = pd.Index(table.names, tupleize_cols=False)
