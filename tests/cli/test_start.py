@@ -1,11 +1,11 @@
 import subprocess
 import sys
-from inspect import Signature, getmembers, isfunction, signature
+from inspect import getmembers, isfunction, signature
 
 import pytest
 
 import copulanet
-from copulanet import __version__
+from copulanet import AnswerWarning, InputError, __version__
 
 HEAVY = {"dask", "distributed", "numba", "numpy", "pandas", "zarr"}
 
@@ -39,8 +39,10 @@ def test_the_version(command):
 
 
 def test_every_public_signature_can_be_inspected():
+    """That fails on a name which is imported for the type checker alone."""
     for member in (getattr(copulanet, name) for name in copulanet.__all__):
         methods = getmembers(member, isfunction) if isinstance(member, type) else []
-        for function in [member] * isfunction(member) + [each for _, each in methods]:
-            if function.__module__.startswith("copulanet"):  # A name may exist for mypy alone.
-                assert signature(function).return_annotation is not Signature.empty
+        for each in member, *(method for name, method in methods if not name.startswith("_")):
+            if each.__module__.startswith("copulanet") and each not in (InputError, AnswerWarning):
+                parameters = signature(each).parameters.values()
+                assert all(p.annotation is not p.empty for p in parameters if p.name != "self")
