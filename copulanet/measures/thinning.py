@@ -1,6 +1,6 @@
 """Answering on some of the rows, where all of them would cost more than they add."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,11 @@ def thinned(table: RankedTable, rows: int) -> RankedTable:
         return table
     chosen = np.arange(rows) * table.rows // rows
     return remembered(table, f"{rows} rows", lambda: table.on_rows(chosen))
+
+
+def first_rows(table: RankedTable, rows: int) -> RankedTable:
+    """A table of the same size as `thinned`, at no cost. Its levels are good for estimates only."""
+    return replace(table, levels=table.levels[:, :rows])
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Thinned:
         return self.quantity.identity and f"{self.quantity.identity} on {self.rows} rows"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
-        return self.quantity.seconds(thinned(table, self.rows), requests)
+        return self.quantity.seconds(first_rows(table, self.rows), requests)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
         return self.quantity.compute(thinned(table, self.rows), requests)

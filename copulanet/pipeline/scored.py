@@ -64,7 +64,7 @@ class _ScoredMethod(ABC):
 
     def run(self, coordinator: Coordinator, knowledge: Knowledge, values: Floats | None) -> Outcome:
         table, start = coordinator.table, self._required_parents(knowledge, coordinator.table.width)
-        rows = usable_rows(table) if self.score == "flexible" else table.rows
+        rows = _first_rows(table) if self.score == "flexible" else table.rows
         score = self.choose_score(table, values)
         sketch = AdditiveScore() if self.score == "flexible" else score
         allowed = knowledge.directions_only()
@@ -85,7 +85,7 @@ class _ScoredMethod(ABC):
             candidates = add_overlooked(candidates, parents, strongest, allowed)
         searcher = replace(searcher, scores=FamilyScores(score, candidates))
         if self.score == "flexible":
-            parents = self._refine(searcher, parents)
+            parents, rows = self._refine(searcher, parents), usable_rows(table)
         elif is_wide:
             parents = improve(searcher, parents, order_update)
         structure = classify(coordinator, as_dag(parents), knowledge)
@@ -104,10 +104,10 @@ class _ScoredMethod(ABC):
 
     def _refine(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         """Climb and audit on a few thousand rows. More rows then only update that graph."""
-        coordinator, rows = searcher.coordinator, searcher.rows
-        first, has_gaps = _first_rows(coordinator.table), bool(coordinator.table.has_gaps.any())
+        coordinator, first = searcher.coordinator, searcher.rows
+        rows, has_gaps = usable_rows(coordinator.table), bool(coordinator.table.has_gaps.any())
         audit = Audit(*_thorough_and_quick(coordinator, TESTS["partial-copula"]), has_gaps)
-        searcher = with_toll(replace(searcher, rows=first), parents)
+        searcher = with_toll(searcher, parents)
         # The more that all the rows will cost, the longer a search on the first is worth.
         searcher, parents = audit.correct(searcher, self._climb(searcher, parents), rows // first)
         if first < rows:
@@ -174,7 +174,7 @@ class OrderMethod(_ScoredMethod):
         return 0.0 if self.score == "flexible" else 2 * log(max(width / 10, 1))
 
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
-        draft = improve(searcher, parents, order_draft)
+        draft = improve(searcher, parents, order_draft, leaving=len(parents) // 10)
         # The denser a graph, the more variables must move together to leave a local optimum.
         density = sum(map(len, draft)) / len(draft)
         patience = min(max(round(5 * density**2), _PATIENCE[0]), _PATIENCE[1])

@@ -13,7 +13,7 @@ from copulanet.measures.memory import remembered
 from copulanet.measures.requests import Quantity, padded, unpadded
 from copulanet.measures.scores.base import Candidates, Fit, Score
 from copulanet.measures.scores.native import NativeFit
-from copulanet.measures.thinning import on_rows, thinned
+from copulanet.measures.thinning import first_rows, on_rows
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.search.families import Families, pack, unpack
 from copulanet.search.patches import Changes, Parents
@@ -22,7 +22,7 @@ from copulanet.search.rules import Rules
 from copulanet.search.searcher import Procedure
 from copulanet.tables.ranks import RankedTable
 
-VERSION = 4  # Raise it whenever a change alters what a procedure finds.
+VERSION = 5  # Raise it whenever a change alters what a procedure finds.
 _WORTH_SENDING = 1e-4  # Seconds to fit a family.
 
 
@@ -131,7 +131,7 @@ class TaskSearcher:
 
     @property
     def seconds(self) -> float:
-        return self.scores.score.seconds(thinned(self.coordinator.table, self.rows))
+        return self.scores.score.seconds(first_rows(self.coordinator.table, self.rows))
 
     def with_rules(self, **changes: Any) -> Self:
         return replace(self, rules=replace(self.rules, **changes))

@@ -38,9 +38,9 @@ _REFUTED = 1e-5
 
 def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
     """Set the toll from a graph that is roughly right."""
-    families = [(child, *each) for child, each in enumerate(parents) if each]
-    scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)
-    typical = max(float(scores.mean()), 0.0) if families else 0.0
+    families = [(child, *each) for child, each in enumerate(parents)]
+    scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)  # A root's is 0.
+    typical = max(float(scores.sum()), 0.0) / max(sum(map(bool, parents)), 1)
     return searcher.with_rules(toll=round(TOLL * typical, 1))
 
 

@@ -20,7 +20,7 @@ from copulanet.measures.scores.native import Call, calling
 from copulanet.search.rules import Rules
 
 _RANKED, _BITS = 10, 6  # So many positions of so many bits fit in one integer.
-_MEMO_SIZES = 1000, 2**20  # Families that a thread keeps for each variable, and at most in all.
+_MEMO_SIZES = 1000, 2**18  # Families that a thread keeps for each variable, and at most in all.
 _MEMO = np.dtype([("child", "i8"), ("mask", "i8"), ("score", "f8"), ("sets", "i8", 3)])
 
 
@@ -72,9 +72,9 @@ class Families:
         listed = np.arange(self._counts.max()) < self._counts[:, None]
         self._lists, self._tolls = np.full(listed.shape, -1), np.zeros(listed.shape)
         self._lists[listed] = list(chain(*candidates))
-        self._tolls[listed] = list(
-            chain(*map(rules.tolls, range(len(listed)), candidates, strict=True))
-        )
+        self._tolls[listed] = rules.toll
+        for child in rules.singled_out:
+            self._tolls[child, listed[child]] = rules.tolls(child, candidates[child])
         self._required = np.zeros(len(listed), np.int64)
         for parent, child in rules.required:
             self._required[child] |= pack([parent], candidates[child])

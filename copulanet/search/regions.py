@@ -12,6 +12,7 @@ from copulanet.search.searcher import Procedure, Searcher
 _MOST_REGIONS = 64
 _REGION_SIZES = 6, 40
 _REGION_SECONDS = 0.025  # For scoring one family of each variable.
+_SETTLED = 0.05  # The share of the variables that a round's gains may stir, and count as few.
 
 
 def improve(
@@ -20,14 +21,16 @@ def improve(
     procedure: Procedure,
     variables: Iterable[int] | None = None,
     patience: int = 1,
+    leaving: int = 0,
 ) -> Parents:
     """Run a procedure until each variable has gone `patience` turns with no gain near it.
 
-    The longer nothing gains, the more turns are taken in one round, side by side.
+    It ends early once no more than `leaving` variables wait. The longer gains are few, the more
+    turns are taken in one round, side by side.
     """
     left = dict.fromkeys(range(len(parents)) if variables is None else variables, patience)
     turn, turns = 0, 1
-    while left:
+    while len(left) > leaving:
         jobs = [
             region
             for k in range(min(turns, max(left.values())))
@@ -36,7 +39,8 @@ def improve(
         merged = merge(parents, searcher.run(procedure, parents, jobs, turn), searcher.score)
         left = {variable: count - turns for variable, count in left.items() if count > turns}
         left |= dict.fromkeys(merged.stirred, patience)
-        parents, turn, turns = merged.parents, turn + turns, 1 if merged.stirred else 2 * turns
+        is_settled = len(merged.stirred) <= _SETTLED * len(parents)
+        parents, turn, turns = merged.parents, turn + turns, 2 * turns if is_settled else 1
     return parents
 
 

@@ -33,7 +33,7 @@ class Rules:
     vetoed: frozenset[Pair] = frozenset()
 
     def tolls(self, child: int, parents: Sequence[int]) -> list[float]:
-        if child not in self._singled_out:
+        if child not in self.singled_out:
             return [self.toll] * len(parents)
         edges = (pair(parent, child) for parent in parents)
         return [
@@ -55,5 +55,5 @@ class Rules:
         return (a, b) in self.required or (b, a) in self.required
 
     @cached_property
-    def _singled_out(self) -> set[int]:
+    def singled_out(self) -> set[int]:
         return {end for edge in self.exempt | self.vetoed for end in edge}

@@ -66,8 +66,14 @@ class RankedTable:
 
     def on_rows(self, rows: Ints) -> Self:
         """The table of these rows alone, with each column's levels numbered anew."""
-        kept = (np.where(levels == GAP, np.nan, levels) for levels in self.levels[:, rows])
-        return replace(self, levels=np.array([dense_levels(levels) for levels in kept]))
+        chosen = np.empty((self.width, len(rows)), np.int32)
+        for levels, target in zip(self.levels, chosen, strict=True):
+            held = np.zeros(self.rows + 1, np.int32)  # A gap takes the last place.
+            held[kept := levels[rows]] = 1
+            numbers = np.cumsum(held, out=held) - 1
+            numbers[GAP] = GAP
+            target[:] = numbers[kept]
+        return replace(self, levels=chosen)
 
     def complete_rows(self, variables: Sequence[int]) -> Bools | slice:
         """An index of the rows that have a value for each of `variables`."""

@@ -13,7 +13,7 @@ import pandas as pd
 
 from copulanet.arrays import Floats, Ints
 from copulanet.errors import InputError, quoted, unknown_name
-from copulanet.tables.canonical import canonical, row_hashes
+from copulanet.tables.canonical import canonical
 from copulanet.tables.columns import Data, as_frame, rank_table
 from copulanet.tables.limits import MAX_CATEGORIES, MAX_VARIABLES, MIN_ROWS
 from copulanet.tables.ranks import GAP, RankedTable
@@ -29,7 +29,7 @@ _ROW_LABEL = re.compile(
     r"|nr\.?|no\.|counter|(.*[ _.-])?(id|time[ _]?stamp))|.*[a-z](Id|ID)|No"  # NO is a gas.
 )
 _DATE_LABEL = re.compile(r"(.*[ _.-])?date(time)?", re.IGNORECASE)  # Saved as serial numbers.
-_GLANCE = 4096  # Rows, which are enough to tell most columns apart.
+_GLANCE = 512  # Rows, which are enough to tell most columns apart.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,8 @@ class Screened:
                 f"{quoted(sorted(gappy, key=str))}. "
                 "Their rows are used wherever those cells are not needed."
             )
-        if repeats := table.rows - len(pd.unique(row_hashes(table.levels))):
+        # In canonical order, equal rows are neighbours.
+        if repeats := int((table.levels[:, 1:] == table.levels[:, :-1]).all(axis=0).sum()):
             notes.append(
                 f"Rows that repeat another: {repeats:,} of {table.rows:,}. They count as "
                 "independent, so if they are copies, dependence looks stronger than it is."
@@ -121,8 +122,7 @@ def screen(data: Data, seed: int = 0, ordered_only: bool = False) -> Screened:
             f"At least 2 usable columns are needed, and the table has {len(usable)}.{details}"
         )
     doubts = tuple(_doubts(table, frame, usable, wanted))
-    table = table.select(usable)
-    table = canonical(table)
+    table = canonical(table.select(usable) if reasons else table)
     return Screened(table, frame, set_aside, twins, perf_counter() - start, doubts)
 
 
@@ -206,12 +206,12 @@ def _fingerprint(levels: Ints, rows: int) -> bytes:
 
     Any two tie-free columns group rows alike, so those use ranks.
     """
-    present = levels != GAP
-    if levels.max() + 1 == np.count_nonzero(present):
-        form = min(levels[:rows].tobytes(), _reversed(levels)[:rows].tobytes())
+    head, top = levels[:rows], levels.max()
+    if top + 1 == np.count_nonzero(levels != GAP):
+        form = min(head.tobytes(), _reversed(head, top).tobytes())
     else:
-        form = pd.factorize(levels[:rows])[0].tobytes()
-    return blake2b(form + present[:rows].tobytes()).digest()
+        form = pd.factorize(head)[0].tobytes()
+    return blake2b(form + (head != GAP).tobytes()).digest()
 
 
 def _likeness(table: RankedTable, a: int, b: int) -> str | None:
@@ -220,10 +220,10 @@ def _likeness(table: RankedTable, a: int, b: int) -> str | None:
         return "the same groups of rows as"
     if np.array_equal(table.levels[a], table.levels[b]):
         return "the same ranks as"
-    if np.array_equal(table.levels[a], _reversed(table.levels[b])):
+    if np.array_equal(table.levels[a], _reversed(table.levels[b], table.levels[b].max())):
         return "the reversed ranks of"
     return None
 
 
-def _reversed(levels: Ints) -> Ints:
-    return np.where(levels == GAP, levels, levels.max() - levels)
+def _reversed(levels: Ints, top: int | np.integer) -> Ints:
+    return np.where(levels == GAP, levels, top - levels)

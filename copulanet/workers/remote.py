@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import batched
 from tempfile import TemporaryFile
 from threading import Lock
 from types import MethodType
@@ -80,10 +81,10 @@ class TableDelivery(SchedulerPlugin):
 
 class _MappedTable(RankedTable):
     def on_rows(self, rows: Ints) -> Self:
-        """Copy column by column, so that the whole table is never in memory beside the copy."""
+        """Copy piece by piece, so that the whole table is never in memory beside the copy."""
         chosen = np.empty((self.width, len(rows)), self.levels.dtype)
-        for j in range(self.width):
-            chosen[j] = RankedTable.on_rows(self.select([j]), rows).levels
+        for piece in batched(range(self.width), _PIECE_CELLS // self.rows + 1, strict=False):
+            chosen[list(piece)] = RankedTable.on_rows(self.select(piece), rows).levels
             _release_pages()
         return replace(self, levels=chosen)
 

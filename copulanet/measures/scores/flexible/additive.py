@@ -11,10 +11,9 @@ from copulanet.arithmetic import add_cross_products, mean
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import brief_kernel, kernel, subroutine
 from copulanet.measures.scores.flexible.catalogue import BEND_COST
-from copulanet.measures.scores.flexible.features import Features, copy_feature
+from copulanet.measures.scores.flexible.features import HIGHEST_KEPT, Features, copy_feature
 from copulanet.measures.scores.native import NativeFit
 
-_HIGHEST_ORDER = 5
 _MAX_TERMS = 40
 _DOUBT = 3  # Other terms may stand in for a parent, so it is tried without up to this many costs.
 
@@ -40,7 +39,7 @@ def neighbourhood(
     owners = np.repeat(np.arange(len(columns)), counts)
     numbers = np.arange(len(owners)) + (starts[columns] + counts - np.cumsum(counts))[owners]
     orders = features.orders[numbers]
-    low = (orders >= 0) & (orders <= np.where(owners < len(candidates), _HIGHEST_ORDER, 0))
+    low = (orders >= 0) & (orders <= np.where(owners < len(candidates), HIGHEST_KEPT, 0))
     gram = _correlations(features, numbers[low], rows)
     return Neighbourhood(gram, numbers[low], owners[low], orders[low])
 
@@ -146,7 +145,7 @@ def fit_additive(
 
 @subroutine
 def _cost(order: int, price: float) -> float:
-    return price + BEND_COST * (order > 0) + 1e9 * (order > 1000)
+    return price + BEND_COST * (order > 0)
 
 
 @subroutine

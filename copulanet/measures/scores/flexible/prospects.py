@@ -10,7 +10,7 @@ from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel, lean_subroutine
 from copulanet.measures.scores.flexible.additive import Neighbourhood
 from copulanet.measures.scores.flexible.catalogue import BEND_COST, new_workspace
-from copulanet.measures.scores.flexible.features import HIGHEST_KEPT, LOW, Features
+from copulanet.measures.scores.flexible.features import LOW, Features
 from copulanet.measures.scores.flexible.fit import Fit, fit_response
 from copulanet.measures.scores.flexible.responses import Response
 from copulanet.measures.scores.flexible.terms import padded_rows
@@ -82,7 +82,7 @@ def _promise(
         sizes[k] = 2 * dot(scores[k], scores[k]) + 1e-9
     for j, owner in enumerate(local.owners):
         order = local.orders[j]
-        if owner == len(gains) or mask >> owner & 1 or order > HIGHEST_KEPT:
+        if owner == len(gains) or mask >> owner & 1:
             continue
         feature = features.values[features.places[local.features[j]]]
         for k in range(len(scores) if order == 0 else 2 if order == 1 else 1):

@@ -8,7 +8,6 @@ from math import inf, log
 import numpy as np
 
 from copulanet.arrays import Floats
-from copulanet.measures.memory import remembered
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.measures.scores.flexible.additive import (
     Neighbourhood,
@@ -23,12 +22,10 @@ from copulanet.tables.ranks import RankedTable
 
 # The additive score misses so much that it would patch it with arcs. It counts no more rows.
 _SKETCH_ROWS = 2000
-# Rows in a Gram matrix, which every process works out for itself. The sketch is read from it, and
-# the flexible score only takes hints.
-_GRAM_ROWS, _HINT_ROWS = 4000, 1000
+_HINT_ROWS = 600  # The flexible score takes only hints from a Gram matrix.
 _DOUBT = 10  # A parent is tried without if its terms add less than this many times an arc's cost.
 _RESPONSE_MEMORY = 64 * 2**20  # Bytes.
-_NEIGHBOURHOODS_KEPT = 6000  # At about 50 kB each.
+_NEIGHBOURHOODS_KEPT = 6000  # At about 30 kB each.
 _BITS = np.arange(MAX_CANDIDATES)
 
 
@@ -45,7 +42,7 @@ def prices(table: RankedTable) -> tuple[float, float]:
 class FlexibleScore:
     """m times the information between a child and its parents, less a price for each part used."""
 
-    identity = "flexible 4"
+    identity = "flexible 5"
 
     def seconds(self, table: RankedTable) -> float:
         return 5e-5 + 2e-7 * table.rows
@@ -85,20 +82,18 @@ class FlexibleScore:
 class AdditiveScore:
     """The mean alone, as a sum of curves. A family costs the same whatever the number of rows."""
 
-    identity = "additive 4"
+    identity = "additive 5"
 
     def seconds(self, table: RankedTable) -> float:
         return 2e-5
 
     def prepare(self, table: RankedTable, candidates: Candidates) -> Fit:
-        local, rows = _neighbourhoods(table, _GRAM_ROWS, candidates), min(table.rows, _SKETCH_ROWS)
+        local, rows = _neighbourhoods(table, table.rows, candidates), min(table.rows, _SKETCH_ROWS)
         return native_additive(local, len(candidates), rows, *prices(table))
 
 
 def _neighbourhoods(
     table: RankedTable, rows: int, candidates: Candidates
 ) -> Callable[[int], Neighbourhood]:
-    rows = min(rows, table.rows)
-    build = partial(neighbourhood, table_features(table), rows)
-    kept = remembered(table, "neighbourhoods", lambda: lru_cache(_NEIGHBOURHOODS_KEPT)(build), rows)
-    return lambda child: kept(child, candidates[child])
+    build = partial(neighbourhood, table_features(table), min(rows, table.rows))
+    return lru_cache(_NEIGHBOURHOODS_KEPT)(lambda child: build(child, candidates[child]))
