@@ -37,6 +37,7 @@ DEFAULT_MAX_PARENTS = 12
 MAX_ROWS, MAX_CELLS = 50_000, 20_000_000
 FIRST_ROWS = 2500  # Enough to find all but the weakest arcs.
 _UNSCREENED = 24  # The most columns among which every pair is tried.
+_DENSE = 2  # Arcs for each variable.
 _PATIENCE = 8, 32  # Rounds without a gain.
 
 
@@ -83,6 +84,9 @@ class _ScoredMethod(ABC):
         parents = self._explore(searcher, start)
         if is_wide:
             candidates = add_overlooked(candidates, parents, strongest, allowed)
+            if _density(parents) > _DENSE:  # There, one overlooked parent can upset many families.
+                searcher = replace(searcher, scores=FamilyScores(sketch, candidates))
+                parents = self._explore(searcher, parents)
         searcher = replace(searcher, scores=FamilyScores(score, candidates))
         if self.score == "flexible":
             parents, rows = self._refine(searcher, parents), usable_rows(table)
@@ -154,6 +158,10 @@ def usable_rows(table: RankedTable) -> int:
     return min(table.rows, MAX_ROWS, max(MAX_CELLS // table.width, FIRST_ROWS))
 
 
+def _density(parents: Parents) -> float:
+    return sum(map(len, parents)) / len(parents)
+
+
 def _first_rows(table: RankedTable) -> int:
     return FIRST_ROWS if usable_rows(table) > 2 * FIRST_ROWS else usable_rows(table)
 
@@ -176,8 +184,7 @@ class OrderMethod(_ScoredMethod):
     def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
         draft = improve(searcher, parents, order_draft, leaving=len(parents) // 10)
         # The denser a graph, the more variables must move together to leave a local optimum.
-        density = sum(map(len, draft)) / len(draft)
-        patience = min(max(round(5 * density**2), _PATIENCE[0]), _PATIENCE[1])
+        patience = min(max(round(5 * _density(draft) ** 2), _PATIENCE[0]), _PATIENCE[1])
         return improve(searcher, draft, order_restart, patience=patience)
 
     def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:

@@ -20,14 +20,13 @@ from copulanet.search.patches import Changes, Parents, ancestries, closes_cycle,
 from copulanet.search.pc import conditioning_sets, p_values
 from copulanet.search.regions import improve, regions
 from copulanet.search.restarts import order_climb, order_growth, order_restart
-from copulanet.search.rivals import MAX_GIVEN, Question, colliders, edges, independences, without
+from copulanet.search.rivals import MAX_GIVEN, Question, edges, grown, independences, rivals
 from copulanet.search.rules import Pair, pair
 from copulanet.search.searcher import Searcher
 
 TOLL = 0.02  # Of the mean score of a family.
 SIGNIFICANCE = 0.01
 SUSPICIOUS = 0.05  # An edge with a p-value above this is tried without.
-CLEAR = 10  # Nats. The test can miss less than this, so its silence overrules no smaller loss.
 
 _ROUNDS = 4
 _SETS_OF_EACH_SIZE = 6
@@ -65,12 +64,14 @@ class Audit:
         for _ in range(_ROUNDS):
             before = parents
             searcher, parents = self._veto(searcher, parents, min(effort, _MOST_KICKS))
-            if confirmed := self._confirmed(searcher, parents):
-                rules = searcher.rules
+            if arcs := self._confirmed(searcher, parents):
+                rules, confirmed = searcher.rules, {pair(*arc) for arc in arcs}
                 searcher = searcher.with_rules(
                     exempt=rules.exempt | confirmed, vetoed=rules.vetoed - confirmed
                 )
-                parents = improve(searcher, parents, order_climb, _ends(confirmed))
+                # A climb alone would miss an arc whose ends its order keeps far apart.
+                merged = merge(parents, [grown(parents, *arc) for arc in arcs], searcher.score)
+                parents = improve(searcher, merged.parents, order_climb, _ends(confirmed))
             if parents == before:
                 break
         return searcher, parents
@@ -85,11 +86,8 @@ class Audit:
             proposals = trial.run(order_climb, parents, sorted(suspects))
             patches = [patch for changes in proposals for patch in split(parents, changes)]
             for edge in sorted(suspects):
-                rivals = without(parents, edge), *colliders(parents, edge, separators[edge])
-                patches += [each for each in rivals if _is_possible(searcher, parents, each)]
-            changes = gains(parents, patches, searcher.score)
-            clear = 0 if self._has_gaps else CLEAR
-            patches = [p for p, gain in zip(patches, changes, strict=True) if not -clear < gain < 0]
+                offered = rivals(parents, edge, separators[edge])
+                patches += [each for each in offered if _is_possible(searcher, parents, each)]
             parents = merge(parents, self._simpler(parents, patches), trial.score).parents
             searcher = searcher.with_rules(vetoed=vetoed | (suspects - edges(enumerate(parents))))
         return searcher, parents
@@ -158,7 +156,7 @@ class Audit:
             if each and min(map(chances.__getitem__, each)) > SIGNIFICANCE / len(each)
         ]
 
-    def _confirmed(self, searcher: Searcher, parents: Parents) -> set[Pair]:
+    def _confirmed(self, searcher: Searcher, parents: Parents) -> list[Pair]:
         """The arcs that only a toll or a veto keeps out, and that are no patches.
 
         A new parent that shares no ancestor with the others says nothing about them, so it cannot
@@ -177,15 +175,15 @@ class Audit:
             and pair(new, child) not in rules.exempt
             and not above[new] >> child & 1
         ]
-        grown = [{child: tuple(sorted((*parents[child], new)))} for new, child in arcs]
-        confirmed, questions = set(), []
-        for (new, child), gain in zip(arcs, gains(parents, grown, free.score), strict=True):
+        changes = gains(parents, [grown(parents, *arc) for arc in arcs], free.score)
+        confirmed, questions = [], {}
+        for (new, child), gain in zip(arcs, changes, strict=True):
             if gain > 0 and not above[new] & above[child]:
-                confirmed.add(pair(new, child))
+                confirmed.append((new, child))
             elif gain > rules.toll / 10:
-                questions.append((*pair(new, child), *parents[child][:MAX_GIVEN]))
-        level, chances = SIGNIFICANCE / comb(len(parents), 2), _ask(self._test, questions)
-        return confirmed | {(x, y) for (x, y, *_), p in chances.items() if p < level}
+                questions[new, child] = *pair(new, child), *parents[child][:MAX_GIVEN]
+        level, chances = SIGNIFICANCE / comb(len(parents), 2), _ask(self._test, questions.values())
+        return confirmed + [arc for arc, question in questions.items() if chances[question] < level]
 
 
 def _kicks_to_cover(parents: Parents) -> int:

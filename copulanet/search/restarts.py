@@ -61,10 +61,13 @@ def _run(
     with families.compiled() as compiled:
         mobile = np.full(len(masks), effort != _DRAFT)
         mobile[list(region)] = True
-        order = new_order(compiled, np.full(len(masks), -1.0), masks.copy(), mobile)
-        _place(compiled, order.places, masks, rng.permutation(len(masks)))
-        _search(order, rng.permutation(np.array(region, np.int64)), rng, effort)
-    return order.masks
+        masks, variables = masks.copy(), rng.permutation(len(masks))
+        # A move is blocked where a child lies in its way, which it may not in another order.
+        for _ in range(2 if effort == _CLIMB else 1):
+            order = new_order(compiled, np.full(len(masks), -1.0), masks, mobile)
+            _place(compiled, order.places, masks, variables := variables[::-1].copy())
+            _search(order, rng.permutation(np.array(region, np.int64)), rng, effort)
+    return masks
 
 
 @kernel

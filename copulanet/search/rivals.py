@@ -13,30 +13,36 @@ MAX_GIVEN = 8
 type Question = tuple[int, ...]  # (x, y, *given)
 
 
-def without(parents: Parents, edge: Pair) -> Changes:
-    parent, child = edge if edge[0] in parents[edge[1]] else edge[::-1]
-    return {child: tuple(other for other in parents[child] if other != parent)}
+def grown(parents: Parents, parent: int, child: int) -> Changes:
+    return {child: tuple(sorted((*parents[child], parent)))}
 
 
-def colliders(parents: Parents, edge: Pair, separating_set: Collection[int]) -> Iterator[Changes]:
-    """Drop an edge and, as PC would, point its ends at a shared neighbour that does not part them.
+def rivals(parents: Parents, edge: Pair, separating_set: Collection[int]) -> Iterator[Changes]:
+    """Drop an edge. As in PC, a shared neighbour is then a collider unless it parts the ends.
 
-    If a line of only parents leads from a root to that neighbour, it is also offered turned round.
-
-    >>> [*colliders(((2,), (0, 2), (3,), ()), (0, 1), [])]
-    [{0: (), 1: (), 2: (0, 1, 3)}, {0: (), 1: (), 2: (0, 1), 3: (2,)}]
+    >>> [*rivals(((), (0,), (0, 1)), (0, 1), [2])]
+    [{1: ()}, {1: (2,), 2: (0,)}]
     """
-    shared = _neighbours(parents, edge[0]) & _neighbours(parents, edge[1])
-    for middle in sorted(shared.difference(separating_set)):
-        patch = {end: tuple(j for j in parents[end] if j not in (*edge, middle)) for end in edge}
-        yield patch | {middle: tuple(sorted({*parents[middle], *edge}))}
-        top, above = middle, tuple(j for j in parents[middle] if j not in edge)
-        patch[middle] = edge
-        while len(above) == 1 and above[0] not in patch:
-            patch[above[0]] = (top,)
-            top, above = above[0], parents[above[0]]
-        if top != middle and not above:
-            yield patch
+    parent, child = edge if edge[0] in parents[edge[1]] else edge[::-1]
+    yield {child: _less(parents[child], parent)}
+    for middle in sorted(_neighbours(parents, parent) & _neighbours(parents, child)):
+        if middle not in separating_set:
+            yield from _colliders(parents, edge, middle)
+        elif child in parents[middle]:
+            onward = tuple(sorted((*_less(parents[child], parent), middle)))
+            yield {child: onward, middle: _less(parents[middle], child)}
+
+
+def _colliders(parents: Parents, edge: Pair, middle: int) -> Iterator[Changes]:
+    """If a line of only parents leads from a root to `middle`, it is also offered turned round."""
+    patch = {end: _less(parents[end], *edge, middle) for end in edge}
+    yield patch | {middle: tuple(sorted({*parents[middle], *edge}))}
+    top, above, patch[middle] = middle, _less(parents[middle], *edge), edge
+    while len(above) == 1 and above[0] not in patch:
+        patch[above[0]] = (top,)
+        top, above = above[0], parents[above[0]]
+    if top != middle and not above:
+        yield patch
 
 
 def independences(parents: Parents, patch: Changes) -> Iterator[Question]:
@@ -60,3 +66,7 @@ def edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:
 
 def _neighbours(parents: Parents, variable: int) -> set[int]:
     return {*parents[variable], *(j for j, each in enumerate(parents) if variable in each)}
+
+
+def _less(variables: tuple[int, ...], *dropped: int) -> tuple[int, ...]:
+    return tuple(j for j in variables if j not in dropped)

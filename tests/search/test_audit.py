@@ -1,10 +1,13 @@
+from itertools import combinations, permutations
+
 import networkx as nx
 import numpy as np
 import pytest
 
 from copulanet import Knowledge
-from copulanet.search.audit import CLEAR, TOLL, Audit, with_toll
-from copulanet.search.patches import as_dag
+from copulanet.search.audit import TOLL, Audit, with_toll
+from copulanet.search.patches import as_dag, patched
+from copulanet.search.rivals import rivals
 from tests.oracles import class_arcs, obeys, random_dags
 from tests.search.test_order import exact_score, parents_in, search, searcher_of
 
@@ -54,7 +57,7 @@ def test_a_true_graph_is_left_alone():
 
 
 def test_an_arc_that_only_patches_misfit_is_vetoed():
-    rules, arcs = audited(worth({(0, 1): 1000, (1, 2): 1000, (0, 2): 5 * CLEAR}), CHAIN)
+    rules, arcs = audited(worth({(0, 1): 1000, (1, 2): 1000, (0, 2): 50}), CHAIN)
     assert arcs == set(CHAIN.edges)
     assert rules.vetoed == {(0, 2)}
 
@@ -64,7 +67,7 @@ COLLIDER = nx.DiGraph([(0, 2), (1, 2), (2, 3), (3, 4)])
 
 def backwards(child, parents):
     """A score that misfits `COLLIDER`. It likes each arc reversed, and then needs 0 -> 1 too."""
-    patch = 5 * CLEAR if child == 1 and {0, 2} <= {*parents} else 0
+    patch = 50 if child == 1 and {0, 2} <= {*parents} else 0
     return patch + sum(1000 if COLLIDER.has_edge(child, j) else -5 for j in parents)
 
 
@@ -80,20 +83,26 @@ def test_a_collider_is_not_taken_against_the_knowledge(knowledge):
     assert obeys(nx.DiGraph(arcs), knowledge)
 
 
-def test_the_silence_of_the_test_overrules_no_small_gain():
-    _, arcs = audited(worth({(0, 1): 1000, (1, 2): 1000, (0, 2): CLEAR / 2}), CHAIN)
-    assert arcs == set(TRIANGLE.edges)
+@pytest.mark.parametrize("separating_set", [[], [1]], ids=["collider", "chain"])
+def test_whichever_way_a_triangle_points_a_rival_has_the_independence(separating_set):
+    for order in permutations(range(3)):
+        parents = parents_in(nx.DiGraph(combinations(order, 2)))
+        found = [as_dag(patched(parents, each)) for each in rivals(parents, (0, 2), separating_set)]
+        assert any(
+            len(dag.edges) == 2 and nx.is_d_separator(dag, 0, 2, set(separating_set))
+            for dag in found
+        )
 
 
 def test_a_suspicion_that_the_full_test_does_not_share_is_dropped():
-    searcher = worth({(0, 1): 1000, (1, 2): 1000, (0, 2): 5 * CLEAR})
+    searcher = worth({(0, 1): 1000, (1, 2): 1000, (0, 2): 50})
     rules, arcs = audited(searcher, TRIANGLE, quick=CHAIN)
     assert arcs == set(TRIANGLE.edges)
     assert not rules.vetoed
 
 
 def test_a_required_arc_is_never_vetoed():
-    gains = {(0, 1): 1000, (1, 2): 1000, (0, 2): 5 * CLEAR}
+    gains = {(0, 1): 1000, (1, 2): 1000, (0, 2): 50}
     _, arcs = audited(worth(gains, knowledge=Knowledge([(0, 2)])), CHAIN)
     assert arcs == set(TRIANGLE.edges)
 
