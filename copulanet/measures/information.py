@@ -5,13 +5,14 @@ Questions come in batches, as the rows of an array of variables.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import comb
 
 import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.measures.entropy import Entropy
-from copulanet.measures.requests import Answer
+from copulanet.measures.requests import Answer, ask_ragged, padded
 from copulanet.tables.ranks import RankedTable
 
 # The chance that a table of independent columns gets any edge.
@@ -39,6 +40,16 @@ class Information:
     def mutual(self, questions: Ints) -> Floats:
         """I(x; y | given) for each question (x, y, *given)."""
         return _information(*self.entropies(questions, _terms(range(2, questions.shape[1]))))
+
+    def mutual_ragged(self, questions: Sequence[Sequence[int]]) -> Floats:
+        """`mutual` for questions of several lengths, whose entropies are asked for in one round."""
+        requests = []
+        for length, batch in groupby(sorted(questions, key=len), len):
+            joint = [[*subset] for subset in _terms(range(2, length)) if len(subset) > 1]
+            requests += self.entropy.requests(self.table, np.array([*batch]), joint).tolist()
+        if requests:
+            self.answer(self.entropy, padded(requests))
+        return ask_ragged(self.mutual, questions)
 
     def before_and_after(self, questions: Ints) -> tuple[Floats, Floats]:
         """I(x; y | given) and I(x; y | given, z), at one K and on the same rows.

@@ -18,7 +18,7 @@ from copulanet.pipeline.coordinator import Coordinator
 from copulanet.pipeline.miic import MiicMethod
 from copulanet.pipeline.venue import Venue
 from copulanet.tables.screening import Screened, screen
-from copulanet.workers.engine import InlineEngine, open_engine
+from copulanet.workers.engine import open_engine
 
 ALPHAS = tuple(step / 200 for step in range(1, 21))
 FOLDS = 10
@@ -92,8 +92,7 @@ def _run_fold(
 
 
 def _learn_each(screened: Screened, methods: Sequence[MiicMethod]) -> Iterator[nx.DiGraph]:
-    table = screened.table
-    shared = Coordinator(table, InlineEngine(table))
+    table, shared = screened.table, Coordinator(screened.table)
     for method in methods:
         dag = method.run(shared.afresh(), Knowledge(), None).structure.dag
         yield nx.relabel_nodes(dag, dict(enumerate(table.names)))

@@ -10,7 +10,7 @@ from copulanet.arrays import Floats, Hashes, Ints
 from copulanet.measures.requests import Quantity, request_keys
 from copulanet.storage.index import Index
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import Engine, InlineEngine
+from copulanet.workers.engine import Engine
 
 # Workers import this module too, and would pay 60 MB each for pandas and Zarr.
 if TYPE_CHECKING:
@@ -39,12 +39,15 @@ def unwatched(_: Progress) -> None:
 
 
 class Coordinator:
-    """Answers a learner's requests, as tasks of the current stage."""
+    """Answers a learner's requests, as tasks of the current stage.
+
+    Without an `engine` it computes them itself, for a search that is one task as a whole.
+    """
 
     def __init__(
         self,
         table: RankedTable,
-        engine: Engine | InlineEngine,
+        engine: Engine | None = None,
         cache: Cache | None = None,
         watch: Watch = unwatched,
         stages: Sequence[str] = STAGES,
@@ -53,6 +56,7 @@ class Coordinator:
         self.progress = Progress(stages[0])
         self._later_stages = iter(stages[1:])
         self._engine, self._cache, self._watch = engine, cache, watch
+        self._conclusions: list[Any] = []
         self._known: dict[tuple[str, str | None], tuple[Index, Index]] = {}
 
     @property
@@ -84,13 +88,16 @@ class Coordinator:
 
     def conclude[T](self, function: Callable[..., T]) -> T:
         """End the stage with a task: `function`, given what the stage before concluded, if any."""
+        if not self._engine:
+            self._conclusions.append(function(*self._conclusions[-1:]))
+            return self._conclusions[-1]
         conclusion = self._engine.conclude(self.progress.stage, function)
         self._report(stage=next(self._later_stages, self.progress.stage), round=0)
         return conclusion
 
     def afresh(self) -> Coordinator:
         """A coordinator for another run within the same task, which shares this one's answers."""
-        other = Coordinator(self.table, InlineEngine(self.table))
+        other = Coordinator(self.table)
         other._known = self._known
         return other
 
@@ -106,6 +113,8 @@ class Coordinator:
         return self._known[key]
 
     def _compute(self, quantity: Quantity, requests: Ints, keys: Hashes) -> Floats:
+        if not self._engine:
+            return quantity.compute(self.table, requests)
         batches: dict[int, Floats] = {}
 
         def receive(batch: slice, values: Floats) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 from copulanet.errors import check_count
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.information import Information
-from copulanet.measures.requests import ask_ragged
 from copulanet.measures.thinning import on_rows, thinned
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.pipeline.resampling import MAX_RESAMPLES, Resamples, confidences
@@ -89,7 +88,7 @@ def _strengths(coordinator: Coordinator, outcome: Outcome) -> dict[tuple[int, in
         (parent, child, *sorted(set(dag.pred[child]) - {parent})[:MAX_OTHER_PARENTS])
         for parent, child in dag.edges
     ]
-    strengths = np.maximum(ask_ragged(information.mutual, questions), 0)  # Noise can go below.
+    strengths = np.maximum(information.mutual_ragged(questions), 0)  # Noise can go below.
     return dict(zip(dag.edges, strengths.tolist(), strict=True))
 
 

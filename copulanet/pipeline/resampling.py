@@ -18,7 +18,7 @@ from copulanet.graphs.pdag import Arc
 from copulanet.pipeline.coordinator import Coordinator
 from copulanet.pipeline.stages import Method
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import TASK_SECONDS, InlineEngine
+from copulanet.workers.engine import TASK_SECONDS
 
 MAX_RESAMPLES = 100_000
 
@@ -58,8 +58,7 @@ class Resamples:
             return nx.DiGraph()
         half = half.select(varying)
         values = None if self.values is None else self.values[varying][:, rows]
-        coordinator = Coordinator(half, InlineEngine(half))
-        outcome = self.method.run(coordinator, self.knowledge.among(varying), values)
+        outcome = self.method.run(Coordinator(half), self.knowledge.among(varying), values)
         return nx.relabel_nodes(outcome.structure.cpdag, dict(enumerate(varying)))
 
 

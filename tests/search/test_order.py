@@ -181,12 +181,12 @@ def test_kicks_never_lose_and_sometimes_escape_where_climbing_ends():
     assert escapes
 
 
-def test_a_draft_leaves_the_far_end_of_a_chain_alone():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(10))
+def test_a_draft_changes_only_its_region_and_the_variables_that_it_passes(seed):
     searcher = searcher_of(lambda child, parents: sum(9 - 8 * abs(j - child) for j in parents), 12)
-    masks = order_draft(searcher.families(), np.zeros(12, int), [0, 1], rng)
-    assert {pair(*arc) for arc in as_dag(searcher.parents(masks)).edges} <= {(0, 1), (1, 2)}
-    assert masks.any()
+    masks = order_draft(searcher.families(), np.zeros(12, int), [0, 1], np.random.default_rng(seed))
+    assert masks[:3].any()
+    assert not masks[3:].any()
 
 
 def test_an_error_in_a_score_reaches_the_caller_through_the_compiled_search():
