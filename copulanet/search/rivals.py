@@ -4,6 +4,7 @@ A search finds only what its score likes, and a score that misfits may like none
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from copulanet.search.patches import Changes, Parents, ancestors, patched
 from copulanet.search.rules import Pair, pair
@@ -20,29 +21,40 @@ def grown(parents: Parents, parent: int, child: int) -> Changes:
 def rivals(parents: Parents, edge: Pair, separating_set: Collection[int]) -> Iterator[Changes]:
     """Drop an edge. As in PC, a shared neighbour is then a collider unless it parts the ends.
 
+    Where a line of only parents leads from a root to a collider, it is also offered turned round.
+
     >>> [*rivals(((), (0,), (0, 1)), (0, 1), [2])]
     [{1: ()}, {1: (2,), 2: (0,)}]
     """
     parent, child = edge if edge[0] in parents[edge[1]] else edge[::-1]
-    yield {child: _less(parents[child], parent)}
-    for middle in sorted(_neighbours(parents, parent) & _neighbours(parents, child)):
+    new: dict[int, set[int]] = {}
+
+    def changes() -> Changes:
+        return {j: tuple(sorted(new[j])) for j in sorted(new) if new[j] != set(parents[j])}
+
+    def point(cause: int, effect: int) -> None:
+        new.setdefault(cause, set(parents[cause])).discard(effect)
+        new.setdefault(effect, set(parents[effect])).add(cause)
+
+    new[child] = set(parents[child]) - {parent}
+    yield changes()
+    shared = sorted(_neighbours(parents, parent) & _neighbours(parents, child))
+    for middle in shared:
         if middle not in separating_set:
-            yield from _colliders(parents, edge, middle)
+            point(parent, middle)
+            point(child, middle)
         elif child in parents[middle]:
-            onward = tuple(sorted((*_less(parents[child], parent), middle)))
-            yield {child: onward, middle: _less(parents[middle], child)}
-
-
-def _colliders(parents: Parents, edge: Pair, middle: int) -> Iterator[Changes]:
-    """If a line of only parents leads from a root to `middle`, it is also offered turned round."""
-    patch = {end: _less(parents[end], *edge, middle) for end in edge}
-    yield patch | {middle: tuple(sorted({*parents[middle], *edge}))}
-    top, above, patch[middle] = middle, _less(parents[middle], *edge), edge
-    while len(above) == 1 and above[0] not in patch:
-        patch[above[0]] = (top,)
-        top, above = above[0], parents[above[0]]
-    if top != middle and not above:
-        yield patch
+            point(middle, child)
+    yield changes()
+    for middle in (j for j in shared if j not in separating_set):
+        line, above = [middle], set(parents[middle]).difference(edge)
+        while len(above) == 1:
+            line.append(above.pop())
+            above = set(parents[line[-1]])
+        if not above and len(line) > 1:
+            for cause, effect in pairwise(line):
+                point(cause, effect)
+            yield changes()
 
 
 def independences(parents: Parents, patch: Changes) -> Iterator[Question]:
@@ -66,7 +78,3 @@ def edges(families: Iterable[tuple[int, Sequence[int]]]) -> set[Pair]:
 
 def _neighbours(parents: Parents, variable: int) -> set[int]:
     return {*parents[variable], *(j for j, each in enumerate(parents) if variable in each)}
-
-
-def _less(variables: tuple[int, ...], *dropped: int) -> tuple[int, ...]:
-    return tuple(j for j in variables if j not in dropped)

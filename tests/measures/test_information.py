@@ -118,3 +118,17 @@ def test_keys_tell_requests_apart_and_ignore_padding():
     assert len(set(request_keys(requests).tolist())) == len(requests)
     padded = np.pad(requests, [(0, 0), (0, 2)], constant_values=PAD)
     assert (request_keys(padded) == request_keys(requests)).all()
+
+
+@pytest.mark.parametrize("copula", COPULAS)
+def test_questions_of_several_lengths_take_one_round_and_have_their_own_answers(copula):
+    plain, asked = information_of(np.random.default_rng(0).random((300, 4)), copula), []
+
+    def noting(quantity, requests):
+        asked.append(set(request_keys(requests).tolist()))
+        return plain.answer(quantity, requests)
+
+    questions = [(0, 1, 2, 3), (1, 2), (3, 0, 1), (0, 3)]
+    found = Information(plain.table, plain.entropy, noting).mutual_ragged(questions)
+    assert found.tolist() == [plain.mutual(np.array([each])).item() for each in questions]
+    assert asked[0] == set().union(*asked)

@@ -94,6 +94,12 @@ def test_whichever_way_a_triangle_points_a_rival_has_the_independence(separating
         )
 
 
+def test_an_edge_of_two_triangles_gets_a_chain_and_a_collider_at_once():
+    parents = parents_in(nx.DiGraph([(0, 1), (0, 2), (1, 2), (0, 3), (3, 1)]))
+    found = [set(as_dag(patched(parents, each)).edges) for each in rivals(parents, (0, 1), [2])]
+    assert {(0, 2), (2, 1), (0, 3), (1, 3)} in found
+
+
 def test_a_suspicion_that_the_full_test_does_not_share_is_dropped():
     searcher = worth({(0, 1): 1000, (1, 2): 1000, (0, 2): 50})
     rules, arcs = audited(searcher, TRIANGLE, quick=CHAIN)

@@ -38,3 +38,10 @@ def test_an_array_is_ranked_as_its_frame_is():
     values[5, 1] = np.inf
     with pytest.raises(InputError, match='Column "1" is infinite in row 5'):
         rank_table(values)
+
+
+def test_some_rows_are_ranked_as_if_they_were_the_table():
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random((200, 4)) < 0.2, np.nan, rng.integers(90, size=(200, 4)))
+    rows = rng.choice(200, 30, replace=False)
+    assert (rank_table(values).on_rows(rows).levels == rank_table(values[rows]).levels).all()
