@@ -42,7 +42,7 @@ class BernsteinCopula(Copula):
         ranks = np.array([table.spread_ranks(j) for j in range(table.width)])
         entries, shares = assign_cells(ranks, *np.outer([table.rows, degree], [1] * table.width))
         cells, inverse = np.unique(entries.T, axis=0, return_inverse=True)
-        return cls(cells, np.bincount(inverse.ravel(), shares) / table.rows, degree)
+        return cls(cells, np.bincount(inverse, shares) / table.rows, degree)
 
     @property
     def width(self) -> int:

@@ -40,10 +40,6 @@ WIDE = 1000  # Columns. pandas reads a wider table in chunks so short that it cr
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
-# Before 3.1, pandas rounds long decimals unless it is asked not to; since then, asking warns.
-_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
-
 
 def read_delimited(file: TextFile, separator: str | None, options: Options) -> pd.DataFrame:
     layout = find_layout(file, separator, options.transpose)
@@ -198,7 +194,6 @@ def _parse(layout: Layout, gaps: frozenset[str], **options: Any) -> pd.DataFrame
             keep_default_na=False,
             low_memory=len(layout.names) < WIDE,
             compression=None,
-            **_EXACT,
             **options,
         )
 
