@@ -13,7 +13,6 @@ from copulanet.tables.choice import Choice
 from copulanet.tables.delimited import read_delimited
 from copulanet.tables.options import Options
 from copulanet.tables.text_file import TextFile
-from copulanet.tables.workbook import read_workbook
 from copulanet.tables.zarr_table import is_zarr, read_zarr
 
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
@@ -93,6 +92,8 @@ def read_table(
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     if suffix in _WORKBOOKS:
+        from copulanet.tables.workbook import read_workbook  # It loads calamine.
+
         return read_workbook(path, sheet, options)
     if suffix in _PARQUET:
         from copulanet.tables.parquet import read_parquet  # It needs an extra.

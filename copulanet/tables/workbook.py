@@ -13,10 +13,17 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from copulanet.errors import InputError, quoted, unknown_name
 from copulanet.tables.delimited import read_delimited
@@ -25,9 +32,6 @@ from copulanet.tables.options import Options
 from copulanet.tables.remarks import remark
 from copulanet.tables.text_file import TextFile
 from copulanet.tables.writing import with_newlines
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ZIP_FAULTS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError
 _CELL_BYTES = 20  # The least XML with which a cell refers to a text.
@@ -62,8 +66,6 @@ def read_workbook(path: Path, name: str | None, options: Options) -> pd.DataFram
 
 
 def _open_sheet(path: Path, name: str | None) -> tuple[CalamineSheet, list[str]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         _check_archive(path)
         with CalamineWorkbook.from_path(path) as workbook:
@@ -114,8 +116,6 @@ def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
 
 def _only_table(path: Path, workbook: CalamineWorkbook) -> tuple[CalamineSheet, list[str]]:
     """The one visible sheet that holds anything, or else the one that is as large as a table."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
     shown = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
     names = [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == shown]
     filled, best, tables = [], None, 0
@@ -135,8 +135,6 @@ def _only_table(path: Path, workbook: CalamineWorkbook) -> tuple[CalamineSheet, 
 
 def _write_text(sheet: CalamineSheet, path: Path, decimal: str) -> tuple[list[int], bool]:
     """Give the line on which each row starts, and whether any number has a fraction."""
-    from python_calamine import CellError
-
     has_fractions = False
 
     def spell(cell: object) -> str:
