@@ -1,1 +1,1 @@
-"""The Zarr stores: ranked tables and the cache of answers."""
+"""The Zarr stores: ranked tables, the cache of answers and saved models."""

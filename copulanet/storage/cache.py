@@ -9,7 +9,6 @@ let go, and the run says so.
 
 import logging
 import os
-from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
@@ -47,7 +46,7 @@ class Cache:
         self._root = root
         self._table = table
         self._folder = root / FORMAT / table.digest
-        self._unwritten: list[tuple[Path, Entries]] = []
+        self._unwritten: dict[Path, list[Entries]] = {}
         self._timer: Timer | None = None
         self._adding, self._writing = Lock(), Lock()
         self._write_failure: str | None = None
@@ -78,7 +77,7 @@ class Cache:
         if quantity.identity is None:
             return
         with self._adding:
-            self._unwritten.append((self._shelf(quantity), (keys, values)))
+            self._unwritten.setdefault(self._shelf(quantity), []).append((keys, values))
             if self._timer is None:
                 self._timer = Timer(SECONDS_BETWEEN_WRITES, self.flush)
                 self._timer.start()
@@ -99,11 +98,8 @@ class Cache:
         with self._adding:
             if self._timer:
                 self._timer.cancel()
-            taken, self._unwritten, self._timer = self._unwritten, [], None
-        shelves = defaultdict(list)
-        for shelf, entries in taken:
-            shelves[shelf].append(entries)
-        return shelves
+            taken, self._unwritten, self._timer = self._unwritten, {}, None
+        return taken
 
     def _write(self, shelves: dict[Path, list[Entries]]) -> None:
         if shelves or self._reader.damaged:  # The damage may have been to the ranks.
