@@ -19,12 +19,12 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 def read_knowledge(path: str | PathLike[str]) -> Knowledge:
     """Read a TOML file with `required`, `forbidden` and `tiers`, or a Tetrad knowledge file."""
     file = TextFile.at(path)
-    lines = file.read().split("\n")
-    if not any(map(str.strip, lines)):
+    if not (text := file.read()).strip():
         raise InputError(f"{file.path} is empty.")
+    lines = text.split("\n")
     is_tetrad = any(line.strip().lower() in _SECTIONS for line in lines)
     try:
-        return _from_tetrad(lines) if is_tetrad else _from_toml("\n".join(lines))
+        return _from_tetrad(lines) if is_tetrad else _from_toml(text)
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{file.path}: {error}") from None
 

@@ -12,18 +12,16 @@ Pieces = NDArray[np.uint32]
 _BLOCK = 64
 
 
-def interpolate(
-    x: Floats, knots: Floats, values: Floats, left: bool = False
-) -> tuple[Floats, Pieces]:
+def interpolate(x: Floats, knots: Floats, values: Floats) -> tuple[Floats, Pieces]:
     """As `np.interp`, several times faster, and with the piece in which each number lies.
 
-    At a knot that repeats, the function jumps. It is then continuous from the right, or the `left`.
+    At a knot that repeats, the function jumps. It is then continuous from the right.
 
-    >>> interpolate(np.array([1.0, 1.5]), np.array([0.0, 1, 1, 2]), np.array([0.0, 1, 5, 6]), True)
-    (array([1. , 5.5]), array([0, 2], dtype=uint32))
+    >>> interpolate(np.array([1.0, 1.5]), np.array([0.0, 1, 1, 2]), np.array([0.0, 1, 5, 6]))
+    (array([5. , 5.5]), array([2, 2], dtype=uint32))
     """
-    pieces = locate(flat := x.ravel(), knots, left)
-    return _blend(flat, pieces, knots, values, left).reshape(x.shape), pieces.reshape(x.shape)
+    pieces = locate(flat := x.ravel(), knots, False)
+    return _blend(flat, pieces, knots, values, False).reshape(x.shape), pieces.reshape(x.shape)
 
 
 @ordered_kernel

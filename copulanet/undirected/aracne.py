@@ -12,7 +12,7 @@ from copulanet.compiled import kernel
 from copulanet.undirected.links import Links
 
 
-def without_indirect(pairs: Links, sources: int, width: int, tolerance: float = 0.0) -> Links:
+def without_indirect(pairs: Links, sources: int, width: int, tolerance: float) -> Links:
     """Drop each link that is weaker, by more than a share, than both steps through some source.
 
     Only stronger links can remove one, so the strongest links of a network are enough to judge.
