@@ -67,7 +67,7 @@ class Layout:
                 )
 
 
-def find_layout(file: TextFile, separator: str | None, transposed: bool = False) -> Layout:
+def find_layout(file: TextFile, separator: str | None, transposed: bool) -> Layout:
     """Work out the layout from the top of a file. If `transposed`, names are those of rows."""
     lines = _top(file)
     separator = separator or _guess_separator(file, lines)
@@ -152,7 +152,8 @@ def _fit(file: TextFile, lines: list[str], separator: str) -> float:
     if not rows or (width := _usual_width(rows)) == 1:
         return 0
     rivals = set(SEPARATORS) - {separator, " "}
-    cells = [cell for row in rows for cell in row.cells]
+    used = {j for row in rows for j in row.filled}  # An empty column speaks for no separator.
+    cells = [cell for row in rows for j, cell in enumerate(row.cells) if j in used]
     unsplit = sum(not rivals.isdisjoint(cell) and not is_numeral(cell) for cell in cells)
     return sum(len(row.cells) == width for row in rows) / len(rows) * (1 - unsplit / len(cells))
 
