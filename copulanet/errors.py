@@ -1,6 +1,6 @@
 """The errors that a user can act on."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
 from difflib import get_close_matches
@@ -50,6 +50,11 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError
     return InputError(f'There is no {kind} "{name}". {advice}')
 
 
+def check_name(kind: str, name: object, known: Collection[object]) -> None:
+    if name not in known:
+        raise unknown_name(kind, name, known)
+
+
 def quoted(names: Iterable[object], most: int = 12) -> str:
     """List names in a message, leaving out those past the first `most`.
 
@@ -65,8 +70,7 @@ def check_settings(
     methods: Mapping[str, Any], name: str, passed: Iterable[str], spell: Callable[[str], str]
 ) -> None:
     """Refuse an unknown method, or a setting that is no field of its dataclass."""
-    if name not in methods:
-        raise unknown_name("method", name, methods)
+    check_name("method", name, methods)
     known = [field.name for field in fields(methods[name])]
     for setting in sorted(set(passed).difference(known)):
         raise InputError(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, echo
 
 from copulanet.cli.options import DataFile, OutputTable, Reading, Seed, with_option_groups
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -132,8 +132,7 @@ def _report(notes: Iterable[str], rows: int, output: Path) -> None:
 
 def _name(network: Network, text: str) -> Hashable:
     names = {str(name): name for name in network.names}
-    if text not in names:
-        raise unknown_name("column", text, names)
+    check_name("column", text, names)
     return names[text]
 
 

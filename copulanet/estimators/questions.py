@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from copulanet.arrays import Ints
-from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.errors import InputError, check_name, quoted
 from copulanet.measures.entropy import choose_entropy
 from copulanet.measures.information import Information
 from copulanet.measures.requests import answer_here
@@ -82,8 +82,7 @@ def as_question(
     """
     frame, names = as_frame(data), [x, y, *_names(given)]
     for name in names:
-        if name not in frame.columns:
-            raise unknown_name("column", name, frame.columns)
+        check_name("column", name, frame.columns)
         if names.count(name) > 1:
             raise InputError(f'Column "{name}" appears twice in the question. Name it once.')
     columns = frame.take(np.array([frame.columns.get_loc(name) for name in names]), axis=1)

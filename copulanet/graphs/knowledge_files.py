@@ -5,7 +5,7 @@ import tomllib
 from itertools import permutations, product
 from os import PathLike
 
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_name
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.tables.cells import tidy
 from copulanet.tables.text_file import TextFile
@@ -32,8 +32,7 @@ def read_knowledge(path: str | PathLike[str]) -> Knowledge:
 def _from_toml(text: str) -> Knowledge:
     entries = tomllib.loads(text)
     for key, rows in entries.items():
-        if key not in _KEYS:
-            raise unknown_name("key", key, _KEYS)
+        check_name("key", key, _KEYS)
         if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
             raise InputError(f'{key} is a list of lists of names, as in {key} = [["a", "b"]].')
         entries[key] = [[tidy(str(name)) for name in row] for row in rows]

@@ -8,7 +8,7 @@ from itertools import permutations
 import networkx as nx
 import numpy as np
 
-from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.errors import InputError, check_name, quoted
 from copulanet.graphs.equivalence import extend_to_dag
 from copulanet.model.calibration import calibrated
 from copulanet.model.columns import Column, Twin, fit_column, fit_twin
@@ -56,8 +56,7 @@ def fit(
 
 
 def check_copula(copula: str) -> None:
-    if copula not in COPULAS:
-        raise unknown_name("local copula", copula, COPULAS)
+    check_name("local copula", copula, COPULAS)
 
 
 def choose_dag(screened: Screened, graph: nx.DiGraph) -> nx.DiGraph:

@@ -8,7 +8,7 @@ from itertools import combinations
 import networkx as nx
 import pandas as pd
 
-from copulanet.errors import unknown_name
+from copulanet.errors import check_name
 from copulanet.graphs.pdag import markov_blanket
 from copulanet.pipeline.stages import Outcome
 
@@ -57,8 +57,7 @@ class LearnedGraph:
 
     def markov_blanket(self, variable: Hashable) -> list[Hashable]:
         """The variables that, once known, leave the others with nothing to say about this one."""
-        if variable not in self.variables:
-            raise unknown_name("variable", variable, self.variables)
+        check_name("variable", variable, self.variables)
         blanket = markov_blanket(self.dag, variable)
         return [name for name in self.variables if name in blanket]
 

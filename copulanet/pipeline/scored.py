@@ -7,7 +7,7 @@ from math import log
 from random import Random
 
 from copulanet.arrays import Floats
-from copulanet.errors import InputError, check_count, quoted, unknown_name
+from copulanet.errors import InputError, check_count, check_name, quoted
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import refuse_categories
 from copulanet.measures.independence import TESTS
@@ -47,8 +47,7 @@ class _ScoredMethod(ABC):
     max_parents: int = DEFAULT_MAX_PARENTS
 
     def __post_init__(self) -> None:
-        if self.score not in SCORES:
-            raise unknown_name("score", self.score, SCORES)
+        check_name("score", self.score, SCORES)
         check_count("The most parents", self.max_parents, 0, MAX_CANDIDATES)
 
     @property

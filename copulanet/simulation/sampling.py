@@ -6,7 +6,7 @@ import pandas as pd
 
 from copulanet.arrays import Floats
 from copulanet.copulas.base import Seed, inside
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_name
 from copulanet.graphs.pdag import Node
 from copulanet.simulation.mechanisms import MECHANISMS, Mechanism
 
@@ -25,8 +25,7 @@ def simulate(
     np.float64(0.8)
     """
     if isinstance(mechanism, str):
-        if mechanism not in MECHANISMS:
-            raise unknown_name("mechanism", mechanism, MECHANISMS)
+        check_name("mechanism", mechanism, MECHANISMS)
         mechanism = MECHANISMS[mechanism]
     if not nx.is_directed_acyclic_graph(dag):
         raise InputError("The network has a cycle or an undirected edge. Pass a DAG.")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from copulanet.arrays import Floats, Ints
-from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.errors import InputError, check_name, quoted
 from copulanet.tables.canonical import canonical
 from copulanet.tables.columns import Data, as_frame, rank_table
 from copulanet.tables.limits import MAX_CATEGORIES, MAX_VARIABLES, MIN_ROWS
@@ -47,8 +47,7 @@ class Screened:
         """Refuse a name that is not that of a usable column."""
         if name in self.set_aside:
             raise InputError(f'Column "{name}" cannot be used: {self.set_aside[name]}.')
-        if name not in self.frame.columns:
-            raise unknown_name("column", name, self.frame.columns)
+        check_name("column", name, self.frame.columns)
 
     def values(self) -> Floats:
         """The numbers behind `table.levels`, with NaN for a gap. Categories keep their levels."""

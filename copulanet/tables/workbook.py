@@ -25,7 +25,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from copulanet.errors import InputError, quoted, unknown_name
+from copulanet.errors import InputError, check_name, quoted
 from copulanet.tables.delimited import read_delimited
 from copulanet.tables.limits import MIN_ROWS, check_expansion, most_unpacked
 from copulanet.tables.options import Options
@@ -71,8 +71,7 @@ def _open_sheet(path: Path, name: str | None) -> tuple[CalamineSheet, list[str]]
         with CalamineWorkbook.from_path(path) as workbook:
             if name is None:
                 return _only_table(path, workbook)
-            if name not in workbook.sheet_names:
-                raise unknown_name("sheet", name, workbook.sheet_names)
+            check_name("sheet", name, workbook.sheet_names)
             return _load(workbook, name), []
     except InputError, PermissionError:
         raise

@@ -19,7 +19,7 @@ from dask_jobqueue.pbs import PBSCluster
 from dask_jobqueue.slurm import SLURMCluster
 from distributed import Client, Security
 
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_name
 from copulanet.workers.clients import QUIET, owning
 from copulanet.workers.keys import keys_in, new_keys
 from copulanet.workers.settings import LOOPBACK, tuned
@@ -47,8 +47,7 @@ class Jobs:
     account: str | None = None
 
     def __post_init__(self) -> None:
-        if self.system not in _QUEUES:
-            raise unknown_name("cluster", self.system, _QUEUES)
+        check_name("cluster", self.system, _QUEUES)
 
     def script(self) -> str:
         """What each job runs, with placeholders for what only a running scheduler has."""

@@ -11,7 +11,7 @@ from scipy.special import digamma, entr
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas import bernstein
 from copulanet.copulas.margins import margin, mise_degree
-from copulanet.errors import InputError, check_count, unknown_name
+from copulanet.errors import InputError, check_count, check_name
 from copulanet.measures.memory import remembered
 from copulanet.measures.normal_scores import source_scores, unit_scores
 from copulanet.measures.pairwise import kernels
@@ -142,8 +142,7 @@ ESTIMATORS: dict[str, Callable[[], Weigher]] = {
 
 def choose_estimator(name: str, bins: int | None = None) -> Weigher:
     """The estimator that a user asks for by name."""
-    if name not in ESTIMATORS:
-        raise unknown_name("estimator", name, ESTIMATORS)
+    check_name("estimator", name, ESTIMATORS)
     if bins is not None and name != "bins":
         raise InputError(f"The {name} estimator has no bins. Leave them out, or use bins.")
     return ESTIMATORS[name]() if bins is None else BinnedInformation(bins)

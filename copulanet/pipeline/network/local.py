@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from math import sqrt
 
-from copulanet.errors import unknown_name
+from copulanet.errors import check_name
 from copulanet.pipeline.network.base import Found, NetworkMethod
 from copulanet.pipeline.network.blocks import Survey
 from copulanet.undirected.blanket import Blanket
@@ -37,8 +37,7 @@ class SelectionMethod(LocalMethod):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.rule not in ("and", "or"):
-            raise unknown_name("rule", self.rule, ["and", "or"])
+        check_name("rule", self.rule, ["and", "or"])
 
     def _level(self, survey: Survey) -> float:
         return self.significance / (survey.sources * len(survey.targets))
