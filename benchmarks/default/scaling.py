@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -53,6 +52,7 @@ def command(dag: nx.DiGraph, rows: int, *options: str) -> dict[str, Any]:
 
 
 ONE = "--threads", "1"
+_REPEATS = 3
 
 
 def growth(_: Path | None) -> None:
@@ -66,10 +66,9 @@ def largest(_: Path | None) -> None:
 
 
 def cores(_: Path | None) -> None:
-    """Two separate runs at once share no work, so they show the most that the machine can gain."""
-    for title, width, rows in ("A long table", 2400, 8000), ("A wide table", 4000, 2000):
-        with saved_case(cn.random_dag(width), rows) as learn, ThreadPoolExecutor() as pool:
-            runs = [learn(flag, count) for flag in ("--threads", "--workers") for count in "12"]
-            pair = [pool.submit(learn, *ONE) for _ in range(2)]
-            runs += [run.result() | {"options": "--threads 1, two runs at once"} for run in pair]
-        show(title, runs)
+    """One core, then two, several times over: a shared machine has slow spells."""
+    for title, width, rows in ("A long table", 2400, 8000), ("A wide table", 4400, 2000):
+        with saved_case(cn.random_dag(width), rows) as learn:
+            for flag in ["--workers", "--threads"] * _REPEATS:
+                one, two = (learn(flag, count) for count in "12")
+                show(f"{title}: gain {one['seconds'] / two['seconds']:.2f}", [one, two])
