@@ -13,6 +13,7 @@ from copulanet.tables.limits import MAX_COLUMNS, MAX_LINE, check_line, check_siz
 from copulanet.tables.text_file import TextFile
 
 SEPARATORS = "\t;|, "  # Earlier ones win ties, as they are less likely to stand inside a cell.
+_TITLED = 0.6  # What a separator's fit is worth if it takes the first line for a title.
 SAMPLE_CHARACTERS = 1 << 15
 SAMPLE_ROWS = 5  # The least that is looked at, however long the lines.
 MAX_PREAMBLE = 1_000_000  # Lines.
@@ -152,10 +153,11 @@ def _fit(file: TextFile, lines: list[str], separator: str) -> float:
     if not rows or (width := _usual_width(rows)) == 1:
         return 0
     rivals = set(SEPARATORS) - {separator, " "}
-    used = {j for row in rows for j in row.filled}  # An empty column speaks for no separator.
-    cells = [cell for row in rows for j, cell in enumerate(row.cells) if j in used]
+    cells = (cell for row in rows for cell in row.cells)
     unsplit = sum(not rivals.isdisjoint(cell) and not is_numeral(cell) for cell in cells)
-    return sum(len(row.cells) == width for row in rows) / len(rows) * (1 - unsplit / len(cells))
+    even = sum(len(row.cells) == width for row in rows) / len(rows)
+    # Counted by row, or a list inside one column would win by making many clean cells.
+    return even / (1 + unsplit / len(rows)) * (1 if len(rows[0].cells) == width else _TITLED)
 
 
 def _usual_width(rows: list[Row]) -> int:

@@ -234,3 +234,18 @@ def test_what_pandas_writes_is_read_back_exactly(
         lineterminator=line_end,
     )
     assert_frame_equal(read_table(path), frame, check_exact=True)
+
+
+@pytest.mark.parametrize("quote", ['"', ""])
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize(("outer", "inner"), [",;", ";,", ",|", "\t;", ";|"])
+def test_a_column_of_lists_does_not_give_the_separator(tmp_path, outer, inner, place, quote):
+    def line(tags, *others):
+        return outer.join([*others[:place], tags, *others[place:]]) + "\n"
+
+    lists = [inner.join("abcdef") + str(row) for row in range(30)]
+    rows = [line(quote + each + quote, str(row), str(2 * row)) for row, each in enumerate(lists)]
+    (path := tmp_path / "lists.csv").write_text(line("tags", "dose", "score") + "".join(rows))
+    frame = read_table(path)
+    assert frame["tags"].tolist() == lists
+    assert frame["score"].tolist() == list(range(0, 60, 2))
