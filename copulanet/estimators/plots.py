@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_name
 from copulanet.estimators.display import GraphEstimator
 from copulanet.estimators.model import CopulaBayesianNetwork
 from copulanet.estimators.results import Result, as_graph
@@ -78,6 +78,5 @@ def plot_samples(
 def _known(names: Iterable[Hashable], frame: pd.DataFrame) -> list[Hashable]:
     names = list(names)
     for name in names:
-        if name not in frame:
-            raise unknown_name("column", name, frame.columns)
+        check_name("column", name, frame.columns)
     return names

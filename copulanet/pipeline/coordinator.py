@@ -10,7 +10,7 @@ from copulanet.arrays import Floats, Hashes, Ints
 from copulanet.measures.requests import Quantity, request_keys
 from copulanet.storage.index import Index
 from copulanet.tables.ranks import RankedTable
-from copulanet.workers.engine import Engine
+from copulanet.workers.engine import Engine, InlineEngine
 
 # Workers import this module too, and would pay 60 MB each for pandas and Zarr.
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def unwatched(_: Progress) -> None:
 class Coordinator:
     """Answers a learner's requests, as tasks of the current stage.
 
-    Without an `engine` it computes them itself, for a search that is one task as a whole.
+    Without an `engine` they are computed inline, for a search that is one task as a whole.
     """
 
     def __init__(
@@ -55,8 +55,7 @@ class Coordinator:
         self.table = table
         self.progress = Progress(stages[0])
         self._later_stages = iter(stages[1:])
-        self._engine, self._cache, self._watch = engine, cache, watch
-        self._conclusions: list[Any] = []
+        self._engine, self._cache, self._watch = engine or InlineEngine(table), cache, watch
         self._known: dict[tuple[str, str | None], tuple[Index, Index]] = {}
 
     @property
@@ -88,9 +87,6 @@ class Coordinator:
 
     def conclude[T](self, function: Callable[..., T]) -> T:
         """End the stage with a task: `function`, given what the stage before concluded, if any."""
-        if not self._engine:
-            self._conclusions.append(function(*self._conclusions[-1:]))
-            return self._conclusions[-1]
         conclusion = self._engine.conclude(self.progress.stage, function)
         self._report(stage=next(self._later_stages, self.progress.stage), round=0)
         return conclusion
@@ -113,8 +109,6 @@ class Coordinator:
         return self._known[key]
 
     def _compute(self, quantity: Quantity, requests: Ints, keys: Hashes) -> Floats:
-        if not self._engine:
-            return quantity.compute(self.table, requests)
         batches: dict[int, Floats] = {}
 
         def receive(batch: slice, values: Floats) -> None:

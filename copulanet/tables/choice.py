@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from copulanet.errors import InputError, unknown_name
+from copulanet.errors import InputError, check_name
 from copulanet.tables.cells import tidy
 from copulanet.tables.remarks import remark
 from copulanet.tables.times import holds_times, in_time_order
@@ -65,8 +65,7 @@ class Choice:
 def _names(entries: Iterable[str], known: Collection[str]) -> Iterator[str]:
     for entry in entries:
         for text in [entry] if tidy(entry) in known else entry.split(","):
-            if (name := tidy(text)) not in known:
-                raise unknown_name("column", name, known)
+            check_name("column", name := tidy(text), known)
             yield name
 
 

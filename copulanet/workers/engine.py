@@ -114,6 +114,29 @@ class Engine:
         return self._conclusion[0].value
 
 
+class InlineEngine:
+    """Runs the same stages inside one task, for a search that is sent out whole."""
+
+    def __init__(self, table: RankedTable) -> None:
+        self._table = table
+        self._conclusion: list[Any] = []
+
+    def run_round(
+        self,
+        stage: str,
+        name: str,
+        compute: Compute,
+        requests: Ints,
+        seconds: Floats,
+        receive: Callable[[slice, Floats], None],
+    ) -> None:
+        receive(slice(0, len(requests)), compute(self._table, requests))
+
+    def conclude[T](self, stage: str, function: Callable[..., T]) -> T:
+        self._conclusion = [function(*self._conclusion)]
+        return self._conclusion[0]
+
+
 @contextmanager
 def open_engine(table: RankedTable, threads: int | None, client: Client | None) -> Iterator[Engine]:
     """An engine on `client`, which is left open, or else on threads: by default, one per core."""

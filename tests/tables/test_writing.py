@@ -41,6 +41,7 @@ def test_reading_undoes_the_escapes_and_the_frame_is_left_alone(tmp_path):
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text("=+-@\uff1d';, \t\"x", max_size=6).map(lambda text: f"{text}x".strip()))
 @example(";;;x")  # Semicolons split every line alike, and into more cells than commas do.
+@example(";;;;;;x")
 @example(";x;x;x")
 def test_no_spreadsheet_finds_a_formula_and_we_find_the_text(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "escaped.csv"
