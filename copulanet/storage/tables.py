@@ -16,7 +16,7 @@ _CHUNK_CELLS = 2**18
 def write_ranks(table: RankedTable, path: Path) -> None:
     zarr.create_array(
         path,
-        data=table.levels,
+        data=table.narrow_levels(),
         chunks=(min(max(_CHUNK_CELLS // table.rows, 1), table.width), table.rows),
         compressors=CODECS,
         dimension_names=["column", "row"],

@@ -16,10 +16,11 @@ from dataclasses import replace
 import numpy as np
 
 from copulanet.arrays import Hashes, Ints, scramble
+from copulanet.compiled import kernel, subroutine
 from copulanet.tables.ranks import GAP, RankedTable
 
 _REFINEMENTS = 2
-_BLOCK = 2**14  # Rows that are hashed at a time, so that every step finds them in the cache.
+_scramble_one = subroutine(scramble)
 
 
 def canonical(table: RankedTable) -> RankedTable:
@@ -29,13 +30,9 @@ def canonical(table: RankedTable) -> RankedTable:
     for _ in range(_REFINEMENTS):
         previous, rows = rows, np.zeros_like(rows)
         for j in range(table.width):
-            colours = _cell_colours(table, j, previous)
-            for block in _blocks(len(rows)):
-                rows[block] += scramble(colours[block].astype(np.uint64) + columns[j])
+            rows += _blend(_cell_colours(table, j, previous), np.full(table.rows, columns[j]))
         for j in range(table.width):
-            colours = _cell_colours(table, j, previous)
-            parts = (colours[block].astype(np.uint64) + rows[block] for block in _blocks(len(rows)))
-            columns[j] = np.sum([scramble(part).sum() for part in parts])
+            columns[j] = _blend(_cell_colours(table, j, previous), rows).sum()
 
     table = table.select(
         sorted(range(table.width), key=lambda j: (columns[j], str(table.names[j])))
@@ -51,21 +48,24 @@ def canonical(table: RankedTable) -> RankedTable:
 def row_hashes(columns: Ints) -> Hashes:
     """A hash of each row. Equal rows have equal hashes."""
     hashes = np.zeros(columns.shape[1], dtype=np.uint64)
-    for block in _blocks(len(hashes)):
-        for levels in columns[:, block]:
-            hashes[block] = scramble(hashes[block] + levels.astype(np.uint64))
+    for levels in columns:
+        hashes = _blend(levels.astype(np.uint64), hashes)
     return hashes
 
 
-def _blocks(rows: int) -> list[slice]:
-    return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
+@kernel
+def _blend(colours: Hashes, others: Hashes) -> Hashes:
+    """Hash each sum. It overwrites `colours`."""
+    for i in range(len(colours)):
+        colours[i] = _scramble_one(colours[i] + others[i])
+    return colours
 
 
-def _cell_colours(table: RankedTable, variable: int, rows: Hashes) -> Hashes | Ints:
+def _cell_colours(table: RankedTable, variable: int, rows: Hashes) -> Hashes:
     levels = table.levels[variable]
     if table.categorical[variable]:
         return np.where(levels == GAP, 0, _category_colours(levels, rows)[levels])
-    return levels
+    return levels.astype(np.uint64)
 
 
 def _category_colours(levels: Ints, rows: Hashes) -> Hashes:

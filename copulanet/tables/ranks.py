@@ -55,6 +55,10 @@ class RankedTable:
             content.update(np.ascontiguousarray(levels, dtype="<i4").data)
         return content.hexdigest()
 
+    def narrow_levels(self) -> Ints:
+        """The levels in the fewest bytes, to be stored or sent."""
+        return self.levels.astype(np.min_scalar_type(-1 - int(self.levels.max())), copy=False)
+
     def select(self, variables: Sequence[int]) -> Self:
         """The table of these columns alone, in this order."""
         return replace(

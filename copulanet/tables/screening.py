@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from hashlib import blake2b
 from time import perf_counter
 
@@ -185,13 +186,14 @@ def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, int,
     Of each group the column with the shortest name is kept, as a derived column tends to have the
     longer one. A name, unlike a position, does not change when columns are reordered.
     """
+    fingerprint = partial(_fingerprint, has_categories=any(table.categorical))
     if table.rows > _GLANCE:
-        glances = {j: _fingerprint(table.levels[j], _GLANCE) for j in variables}
+        glances = {j: fingerprint(table.levels[j], _GLANCE) for j in variables}
         counts = Counter(glances.values())
         variables = [j for j in variables if counts[glances[j]] > 1]
     partitions: dict[bytes, list[int]] = {}
     for j in sorted(variables, key=lambda j: (len(name := str(table.names[j])), name)):
-        originals = partitions.setdefault(_fingerprint(table.levels[j], table.rows), [])
+        originals = partitions.setdefault(fingerprint(table.levels[j], table.rows), [])
         for original in originals:
             if likeness := _likeness(table, original, j):
                 yield j, original, likeness
@@ -200,13 +202,13 @@ def _twins(table: RankedTable, variables: list[int]) -> Iterator[tuple[int, int,
             originals.append(j)
 
 
-def _fingerprint(levels: Ints, rows: int) -> bytes:
+def _fingerprint(levels: Ints, rows: int, has_categories: bool) -> bytes:
     """A hash of the first rows, which twins share.
 
-    Any two tie-free columns group rows alike, so those use ranks.
+    It takes their ranks or, if a category could be the twin, how they are grouped.
     """
     head, top = levels[:rows], levels.max()
-    if top + 1 == np.count_nonzero(levels != GAP):
+    if not has_categories or top + 1 == np.count_nonzero(levels != GAP):
         form = min(head.tobytes(), _reversed(head, top).tobytes())
     else:
         form = pd.factorize(head)[0].tobytes()

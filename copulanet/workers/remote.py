@@ -17,6 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 from distributed import Scheduler, SchedulerPlugin, get_worker
+from distributed.protocol import Serialize
 
 from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable
@@ -63,8 +64,7 @@ class TableDelivery(SchedulerPlugin):
     def __init__(self, name: str, client: str, table: RankedTable) -> None:
         self.name, self.client = name, client
         self.empty = replace(table, names=tuple(map(str, table.names)), levels=table.levels[:, :0])
-        narrowest = np.min_scalar_type(-1 - int(table.levels.max()))
-        self.cells = table.levels.astype(narrowest, copy=False).ravel()
+        self.cells = table.narrow_levels().ravel()
 
     async def start(self, scheduler: Scheduler) -> None:
         """Let workers ask directly. A client in each would log tracebacks when the cluster ends."""
@@ -122,7 +122,8 @@ def _fetch(delivery: str) -> _Held:
     empty = pickle.loads(pickled)
     with TemporaryFile(dir=worker.local_directory) as file:
         for start in range(0, cells, _PIECE_CELLS):
-            file.write(ask(worker.scheduler.copulanet_piece, start=start))
+            piece = ask(worker.scheduler.copulanet_piece, start=start)
+            file.write(piece.astype(empty.levels.dtype))
         file.flush()
         # A private map is writable. For a read-only array, numba would compile every kernel anew.
         pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
@@ -156,6 +157,5 @@ def _outline(scheduler: Any, delivery: str) -> tuple[list[str], bytes, int]:
     return list(scheduler.plugins), pickle.dumps(plugin.empty), len(plugin.cells)
 
 
-def _piece(scheduler: Any, delivery: str, start: int) -> bytes:
-    plugin = scheduler.plugins[delivery]
-    return plugin.cells[start : start + _PIECE_CELLS].astype(plugin.empty.levels.dtype).tobytes()
+def _piece(scheduler: Any, delivery: str, start: int) -> Serialize:
+    return Serialize(scheduler.plugins[delivery].cells[start : start + _PIECE_CELLS])

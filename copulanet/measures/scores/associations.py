@@ -1,5 +1,7 @@
 """Which columns are most dependent on a given one, as a quantity that can be requested."""
 
+from itertools import batched, product
+
 import numpy as np
 
 from copulanet.arithmetic import add_cross_products
@@ -9,7 +11,8 @@ from copulanet.measures.scores.flexible.features import LOW, table_features
 from copulanet.tables.ranks import RankedTable
 
 LISTED = 16
-_BLOCK = 32
+_BLOCK, _BLOCK_CELLS = 256, 2**22  # The most requests in one product, and its memory.
+_TILE = 1024  # Features, and rows, that are rounded at a time.
 
 
 class Associations:
@@ -20,28 +23,40 @@ class Associations:
     """
 
     name = "gram_block"
-    identity = "2"
+    identity = "3"
 
     def seconds(self, table: RankedTable, requests: Ints) -> Floats:
-        return np.full(len(requests), 1e-4 + 2.5e-10 * table.width * table.rows)
+        return np.full(len(requests), 1e-4 + 2e-10 * table.width * table.rows)
 
     def compute(self, table: RankedTable, requests: Ints) -> Floats:
-        low = table_features(table).low
-        questions, rows = unpadded(requests), low.shape[2]
-        answers = np.zeros((len(questions), 2, LISTED))
-        for start in range(0, len(questions), _BLOCK):
-            block = questions[start : start + _BLOCK]
+        low, answers = table_features(table).low, []
+        size = min(_BLOCK, _BLOCK_CELLS // max(table.rows, LOW * table.width))
+        for block in batched(unpadded(requests), size, strict=False):
             residuals = np.concatenate([_residuals(low, child, given) for child, *given in block])
-            sums = np.zeros((len(residuals), table.width * LOW))
-            add_cross_products(residuals, low.reshape(-1, rows), rows, False, sums)
-            squares = (sums**2).reshape(len(block), LOW, -1).sum(axis=1)
-            strengths = np.sum([squares[:, k::LOW] for k in range(LOW)], axis=0)
-            for answer, question, strength in zip(answers[start:], block, strengths, strict=False):
-                strength[question] = 0
-                top = np.flatnonzero(strength >= np.sort(strength)[-LISTED:][0])
-                best = top[np.argsort(-strength[top], kind="stable")[:LISTED]]
-                answer[:, : len(best)] = best, strength[best] / rows
-        return answers.reshape(len(questions), -1)
+            squares = _correlations(residuals, low.reshape(-1, table.rows)) ** 2
+            for question, each in zip(block, squares.reshape(len(block), LOW, -1), strict=True):
+                by_feature = each.sum(axis=0)
+                strengths = table.rows * np.sum([by_feature[k::LOW] for k in range(LOW)], axis=0)
+                strengths[question] = 0
+                top = np.flatnonzero(strengths >= np.sort(strengths)[-LISTED:][0])
+                best = top[np.argsort(-strengths[top], kind="stable")[:LISTED]]
+                answers.append(answer := np.zeros((2, LISTED)))
+                answer[:, : len(best)] = best, strengths[best]
+        return np.reshape(answers, (len(requests), -1))
+
+
+def _correlations(left: Floats, right: Floats) -> Floats:
+    """Between standardised rows, which are first scaled and rounded to whole numbers.
+
+    By Cauchy and Schwarz no partial sum then reaches 2²⁴, so single precision is exact, and the
+    order in which BLAS adds, which depends on the size of a batch, cannot matter.
+    """
+    scale = np.float32(np.sqrt(2**23 / left.shape[1]))
+    left, sums = np.rint(scale * left), np.zeros((len(left), len(right)), np.float32)
+    for a, b in product(*(range(0, size, _TILE) for size in right.shape)):
+        tile = scale * right[a : a + _TILE, b : b + _TILE]
+        sums[:, a : a + _TILE] += left[:, b : b + _TILE] @ np.rint(tile, out=tile).T
+    return sums / 2**23
 
 
 def _residuals(low: Floats, child: int, given: list[int]) -> Floats:
