@@ -22,49 +22,32 @@ _ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"
 _IN_ORDER = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
-def kernel[F: Callable[..., Any]](
-    function: F, nogil: bool = True, options: dict[str, Any] = _ARITHMETIC
-) -> F:
-    """Compile on first call to serial code that releases the GIL, so that Dask supplies threads.
+def _kernels[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
+    """Compile on first call to serial code, and keep the machine code on disk.
 
-    The machine code is kept on disk, under a name that covers this file, `arithmetic`, `lanes` and
-    the files of the kernel's folder that import this one. A kernel calls nothing else.
+    Its name there covers this file, `arithmetic`, `lanes` and the files of the kernel's folder that
+    import this one. A kernel calls nothing else.
     """
-    compiled = numba.njit(_renamed(function), nogil=nogil, no_cfunc_wrapper=True, **options)
-    return _kept(compiled, function)
+    jit = numba.njit(no_cfunc_wrapper=True, **options)
+    return lambda function: _kept(jit(_renamed(function)), function)
 
 
-def brief_kernel[F: Callable[..., Any]](function: F) -> F:
-    """A kernel of a few microseconds. It keeps the GIL, as handing that over would take longer."""
-    return kernel(function, nogil=False)
-
-
-def subroutine[F: Callable[..., Any]](function: F) -> F:
+def _subroutines[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """Compile into the kernels that call it, which is quicker. From Python it runs as Python."""
-    return register_jitable(no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+    return register_jitable(no_cfunc_wrapper=True, **options)
 
 
-def ordered_kernel[F: Callable[..., Any]](function: F) -> F:
-    """A kernel whose sums keep their order, for work in which a rounding grows, such as training.
+kernel = _kernels(nogil=True, **_ARITHMETIC)  # It releases the GIL, so that Dask supplies threads.
+brief_kernel = _kernels(**_ARITHMETIC)  # For microseconds, less than handing over the GIL takes.
+subroutine = _subroutines(**_ARITHMETIC)
+# A lean one makes and returns no array, and so need not count references to any.
+lean_subroutine = _subroutines(_nrt=False, **_ARITHMETIC)
 
-    Otherwise a process that compiles a kernel may round unlike one that loads it from disk.
-    """
-    return kernel(function, options=_IN_ORDER)
-
-
-def ordered_subroutine[F: Callable[..., Any]](function: F) -> F:
-    """What an `ordered_kernel` calls."""
-    return register_jitable(no_cfunc_wrapper=True, **_IN_ORDER)(function)
-
-
-def lean_subroutine[F: Callable[..., Any]](function: F) -> F:
-    """A subroutine that makes and returns no array, and so need not count references to any."""
-    return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_ARITHMETIC)(function)
-
-
-def lean_ordered_subroutine[F: Callable[..., Any]](function: F) -> F:
-    """Both of those."""
-    return register_jitable(no_cfunc_wrapper=True, _nrt=False, **_IN_ORDER)(function)
+# These keep the order of their sums, for work in which a rounding grows, such as training.
+# Otherwise a process that compiles a kernel may round unlike one that loads it from disk.
+ordered_kernel = _kernels(nogil=True, **_IN_ORDER)
+ordered_subroutine = _subroutines(**_IN_ORDER)
+lean_ordered_subroutine = _subroutines(_nrt=False, **_IN_ORDER)
 
 
 @cache

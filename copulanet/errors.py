@@ -35,6 +35,17 @@ def needing(library: str, extra: str = "", options: str = "") -> Iterator[None]:
         ) from error
 
 
+@contextmanager
+def blaming(message: str, *errors: type[Exception]) -> Iterator[None]:
+    """Around a library's call, so that what it raises on bad input becomes this message."""
+    try:
+        yield
+    except InputError, MemoryError, PermissionError:
+        raise
+    except errors as error:
+        raise InputError(message) from error
+
+
 def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:
     """The error for a name that is not among `known`, suggesting the nearest that is.
 
@@ -66,10 +77,11 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts[:most]) + rest
 
 
-def check_settings(
-    methods: Mapping[str, Any], name: str, passed: Iterable[str], spell: Callable[[str], str]
-) -> None:
-    """Refuse an unknown method, or a setting that is no field of its dataclass."""
+def passed_settings(
+    methods: Mapping[str, Any], name: str, settings: Mapping[str, Any], spell: Callable[[str], str]
+) -> dict[str, Any]:
+    """Those that are not None. Each must be a field of the named method's dataclass."""
+    passed = {setting: value for setting, value in settings.items() if value is not None}
     check_name("method", name, methods)
     known = [field.name for field in fields(methods[name])]
     for setting in sorted(set(passed).difference(known)):
@@ -77,6 +89,7 @@ def check_settings(
             f"The method {name} does not use {spell(setting)}. "
             f"It takes {', '.join(map(spell, known))}."
         )
+    return passed
 
 
 def check_count(what: str, value: object, least: int, most: int) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 import copulanet as cn
@@ -20,7 +21,6 @@ from benchmarks.commands import run_copulanet
 from benchmarks.default.unseen import UNSEEN
 from benchmarks.features.contests import CONTESTS, Input
 from benchmarks.timing import show, timed
-from copulanet.graphs.edge_lists import arc_table
 
 # Columns, rows, mechanism and the share of empty cells. Nothing was tuned on these mechanisms.
 GENERATED = {
@@ -45,7 +45,7 @@ def write_input(source: str | Path, folder: Path) -> list[str]:
         dag = cn.random_dag(columns, random_state=_SEED)
         frame = cn.simulate(dag, rows, UNSEEN[mechanism], rng)
         frame = frame.mask(rng.random(frame.shape) < gaps)
-        arc_table(dag).to_csv(folder / "truth.csv", index=False)
+        nx.to_pandas_edgelist(dag).to_csv(folder / "truth.csv", index=False)
     frame.to_csv(folder / "data.csv", index=False)
     frame.mask(rng.random(frame.shape) < 0.05).to_csv(folder / "gappy.csv", index=False)
     cn.CopulaBayesianNetwork().fit(frame).save(folder / "model")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from copulanet.cli.options import TEST_NAMES, flag
-from copulanet.errors import check_settings
+from copulanet.errors import passed_settings
 
 if TYPE_CHECKING:
     from copulanet.graphs.knowledge import Knowledge
@@ -56,13 +56,9 @@ class Learner:
         from copulanet.pipeline.scored import OrderMethod, TabuMethod
 
         methods = {"order": OrderMethod, "miic": MiicMethod, "pc": PcMethod, "tabu": TabuMethod}
-        settings = {
-            name: value
-            for name, value in vars(self).items()
-            if value is not None and name not in ("method", "knowledge")
-        }
-        check_settings(methods, self.method, settings, flag)
-        return methods[self.method](**settings)
+        settings = vars(self) | {"method": None, "knowledge": None}
+        passed = passed_settings(methods, self.method, settings, flag)
+        return methods[self.method](**passed)
 
     def read_knowledge(self) -> Knowledge | None:
         from copulanet.graphs.knowledge_files import read_knowledge

@@ -74,10 +74,8 @@ class Running:
 
     def __post_init__(self) -> None:
         passed = {name for name, value in vars(self).items() if value not in (None, False)}
-        if (
-            len(places := [flag(name) for name in ("threads", *_ON_A_CLUSTER) if name in passed])
-            > 1
-        ):
+        places = [flag(name) for name in ("threads", *_ON_A_CLUSTER) if name in passed]
+        if len(places) > 1:
             raise InputError(f"{' and '.join(places)} each say where to run. Pass one.")
         for name, places_of_use in _NEEDS.items():
             if name in passed and passed.isdisjoint(places_of_use):

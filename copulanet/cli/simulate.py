@@ -29,9 +29,9 @@ def simulate(
 
     The true graph goes beside it: data.csv gets data.truth.csv.
     """
+    import networkx as nx
     import numpy as np
 
-    from copulanet.graphs.edge_lists import arc_table
     from copulanet.simulation import sampling
     from copulanet.simulation.networks import alarm, random_dag
     from copulanet.tables.writing import replacing, write_csv
@@ -43,5 +43,5 @@ def simulate(
     table, truth = sampling.simulate(dag, rows, mechanism, rng), output.with_suffix(".truth.csv")
     with replacing(output) as table_draft, replacing(truth) as truth_draft:
         write_csv(table, table_draft)
-        write_csv(arc_table(dag), truth_draft)
+        write_csv(nx.to_pandas_edgelist(dag), truth_draft)
     echo(f"Wrote {rows:,} rows of {len(dag):,} variables to {output}, and their graph to {truth}")

@@ -106,7 +106,3 @@ class StructureLearner(GraphEstimator, ABC):
         """The parents, children and children's other parents of a variable in `dag_`."""
         check_is_fitted(self)
         return self.result_.markov_blanket(variable)
-
-    def __sklearn_clone__(self) -> Self:
-        # The default deep-copies each parameter, and a client cannot be copied.
-        return type(self)(**self.get_params(deep=False))

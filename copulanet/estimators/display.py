@@ -1,9 +1,10 @@
-"""Showing a fitted estimator's graph in a notebook."""
+"""Where the estimators depart from scikit-learn's: in a notebook, and when cloned."""
 
 from collections.abc import Callable
+from typing import Self
 
 from sklearn import get_config
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 
 from copulanet.estimators.results import as_graph
 
@@ -23,3 +24,8 @@ class GraphEstimator(BaseEstimator):
         # This raises AttributeError if scikit-learn is set to display text, as it should here too.
         diagram = super()._repr_html_
         return (lambda: self._repr_mimebundle_()["text/html"]) if hasattr(self, "dag_") else diagram
+
+    def __sklearn_clone__(self) -> Self:
+        # The default deep-copies each parameter, and a client cannot be copied.
+        own = self.get_params(deep=False).items()
+        return type(self)(**{k: clone(v, safe=False) if k == "structure" else v for k, v in own})

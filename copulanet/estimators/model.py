@@ -155,11 +155,6 @@ class CopulaBayesianNetwork(DensityMixin, GraphEstimator):
         self.laws_ = {each.column.name: each.law.name for each in network.variables}
         return self
 
-    def __sklearn_clone__(self) -> Self:
-        # The default deep-copies each parameter, and a client cannot be copied.
-        parameters = self.get_params(deep=False) | {"structure": clone(self.structure, safe=False)}
-        return type(self)(**parameters)
-
 
 def load(path: str | PathLike[str]) -> CopulaBayesianNetwork:
     """Open a model that `save` or `copulanet fit` wrote."""

@@ -43,10 +43,7 @@ def as_graph(result: Result, *, dag: bool = False) -> nx.DiGraph:
         raise InputError(f'An edge leads from "{loop}" to itself. Remove it.')
     if not dag:
         return graph
-    try:
-        arcs = (extend_to_dag(graph) if member is None else member).edges
-    except ValueError:
-        raise InputError("The graph's arrows form a cycle. Remove or reverse one.") from None
+    arcs = (extend_to_dag(graph) if member is None else member).edges
     if stray := next((arc for arc in arcs if not graph.has_edge(*arc)), None):
         raise InputError(f"dag.csv has the arc {stray}, and edges.csv does not. Learn again.")
     return join_edges(graph, (Edge(a, b, True, graph.edges[a, b]) for a, b in arcs))

@@ -16,10 +16,6 @@ from copulanet.tables.text_file import TextFile
 _SIGNATURE_CHARACTERS = 1 << 16
 
 
-def arc_table(dag: nx.DiGraph) -> pd.DataFrame:
-    return pd.DataFrame(list(dag.edges), columns=["source", "target"])
-
-
 def read_edges(path: str | PathLike[str]) -> nx.DiGraph:
     """Read a list of edges, an adjacency matrix, DOT, GraphML, Tetrad's text or dagitty's.
 

@@ -7,7 +7,16 @@ import networkx as nx
 
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.graphs.meek import apply_meek_rules
-from copulanet.graphs.pdag import Node, adjacent, children, neighbours, parents, v_structures
+from copulanet.graphs.pdag import (
+    Node,
+    adjacent,
+    children,
+    is_arc,
+    neighbours,
+    parents,
+    refuse_cycle,
+    v_structures,
+)
 
 
 def cpdag(dag: nx.DiGraph, knowledge: Knowledge | None = None) -> nx.DiGraph:
@@ -42,6 +51,7 @@ def extend_to_dag(pdag: nx.DiGraph) -> nx.DiGraph:
     Nodes are peeled off as sinks. If an extension without a new v-structure exists, this is one.
     Otherwise, each time that no sink is free of them, the sink that adds the fewest is taken.
     """
+    refuse_cycle((e for e in pdag.edges if e[0] == e[1] or is_arc(pdag, *e)), "The graph's arcs")
     dag, rest = pdag.copy(), pdag.copy()
     waiting = deque(reversed(list(rest)))
     while rest:
@@ -51,8 +61,6 @@ def extend_to_dag(pdag: nx.DiGraph) -> nx.DiGraph:
                 continue
         else:
             sinks = [node for node in rest if not children(rest, node)]
-            if not sinks:
-                raise ValueError("The arcs of the graph form a cycle.")
             sink = min(sinks, key=lambda node: _new_v_structures(rest, node))
         dag.remove_edges_from((sink, other) for other in neighbours(rest, sink))
         waiting += rest.predecessors(sink)

@@ -2,12 +2,11 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-import networkx as nx
 import numpy as np
 
 from copulanet.arrays import Bools
 from copulanet.errors import InputError, unknown_name
-from copulanet.graphs.pdag import Arc, Node
+from copulanet.graphs.pdag import Arc, Node, refuse_cycle
 
 
 class Knowledge:
@@ -109,11 +108,7 @@ class Knowledge:
                 raise InputError(f"{arc}, and also forbidden. Remove one of the two.")
             if self._against_tiers(cause, effect):
                 raise InputError(f"{arc}, but leads to an earlier tier. Remove it or move one end.")
-        graph = nx.DiGraph(list(self.required))
-        if not nx.is_directed_acyclic_graph(graph):
-            cycle = [f'"{cause}"' for cause, _ in nx.find_cycle(graph)]
-            path = " -> ".join([*cycle, cycle[0]])
-            raise InputError(f"The required arcs form a cycle: {path}. Remove one of them.")
+        refuse_cycle(self.required, "The required arcs")
 
 
 def _as_arc(pair: Sequence[Hashable]) -> Arc:

@@ -1,10 +1,12 @@
 """Partially directed graphs: a `networkx.DiGraph` in which an undirected edge runs both ways."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations
 from typing import Any
 
 import networkx as nx
+
+from copulanet.errors import InputError
 
 Node = Any
 Arc = tuple[Node, Node]
@@ -43,6 +45,13 @@ def is_ancestor(graph: nx.DiGraph, ancestor: Node, node: Node) -> bool:
         seen.update(new)
         frontier += new
     return ancestor in seen
+
+
+def refuse_cycle(arcs: Iterable[Arc], subject: str) -> None:
+    if not nx.is_directed_acyclic_graph(graph := nx.DiGraph(list(arcs))):
+        cycle = [f'"{cause}"' for cause, _ in nx.find_cycle(graph)]
+        path = " -> ".join([*cycle, cycle[0]])
+        raise InputError(f"{subject} form a cycle: {path}. Remove or reverse one of them.")
 
 
 def unshielded_triples(graph: nx.Graph) -> Iterator[tuple[Node, Node, Node]]:

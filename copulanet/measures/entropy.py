@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -12,12 +11,10 @@ from copulanet.copulas import bernstein
 from copulanet.copulas.correlation import correlation_from_taus, kendall_taus
 from copulanet.copulas.margins import Margin, margin, mise_degrees
 from copulanet.errors import InputError, quoted, unknown_name
-from copulanet.measures.memory import remembered
+from copulanet.measures.memory import memo, remembered
 from copulanet.measures.null import Moments, bernstein_null, gaussian_null
 from copulanet.measures.requests import PAD, Answer, Quantity, unpadded
 from copulanet.tables.ranks import RankedTable
-
-_MARGIN_MEMORY = 64 * 2**20  # Bytes of margins, ranks and rows that a process keeps for reuse.
 
 
 class Entropy(Quantity, Protocol):
@@ -91,15 +88,13 @@ class BernsteinEntropy:
 
 
 def _margins(table: RankedTable) -> Callable[[int, int, tuple[int, ...]], Margin]:
-    memo = lru_cache(_MARGIN_MEMORY // (16 * table.rows))
-    ranks = memo(table.spread_ranks)
-
-    @memo
-    def rows(gappy: tuple[int, ...]) -> Ints | slice:
+    def complete(gappy: tuple[int, ...]) -> Ints | slice:
         index = table.complete_rows(gappy)
         return index if isinstance(index, slice) else np.flatnonzero(index)  # Quicker than a mask.
 
-    return memo(lambda j, degree, gappy: margin(table, j, degree, rows(gappy), ranks(j)))
+    size = 16 * table.rows
+    ranks, rows = memo(table.spread_ranks, size), memo(complete, size)
+    return memo(lambda j, degree, gappy: margin(table, j, degree, rows(gappy), ranks(j)), size)
 
 
 class KendallTau:

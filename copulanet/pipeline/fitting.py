@@ -8,7 +8,7 @@ from itertools import permutations
 import networkx as nx
 import numpy as np
 
-from copulanet.errors import InputError, check_name, quoted
+from copulanet.errors import check_name, quoted
 from copulanet.graphs.equivalence import extend_to_dag
 from copulanet.model.calibration import calibrated
 from copulanet.model.columns import Column, Twin, fit_column, fit_twin
@@ -64,10 +64,6 @@ def choose_dag(screened: Screened, graph: nx.DiGraph) -> nx.DiGraph:
     for name in graph:
         if graph.degree(name) or name not in screened.set_aside:
             screened.require(name)
-    arcs = nx.DiGraph((a, b) for a, b in graph.edges if a == b or not graph.has_edge(b, a))
-    if not nx.is_directed_acyclic_graph(arcs):
-        cycle = quoted(a for a, _ in nx.find_cycle(arcs))
-        raise InputError(f"The graph has a cycle through {cycle}. Remove or reverse an arc.")
     return extend_to_dag(graph)
 
 

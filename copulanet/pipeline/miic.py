@@ -1,6 +1,6 @@
 """B-CMIIC and G-CMIIC: MIIC on the information of the Bernstein or the Gaussian copula."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 
@@ -10,7 +10,7 @@ from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import choose_entropy
 from copulanet.measures.information import CorrectedInformation, Information
 from copulanet.pipeline.coordinator import Coordinator
-from copulanet.pipeline.stages import Outcome, cap_notes, orient_and_propagate
+from copulanet.pipeline.stages import Outcome, orient_and_propagate
 from copulanet.search.miic import find_skeleton, judge_triples
 
 
@@ -36,7 +36,6 @@ class MiicMethod:
         information = CorrectedInformation(Information(table, entropy, answer), self.alpha)
         settings = information, entropy.max_given, knowledge.required_matrix(table.width)
         skeleton = find_skeleton(table.width, table.rows, *settings, coordinator.count_edges)
-        skeleton = skeleton.restricted(knowledge.allowed_matrix(table.width))
-        judge = partial(judge_triples, skeleton, information)
-        structure = orient_and_propagate(coordinator, skeleton, judge, knowledge)
-        return Outcome(structure, entropy, skeleton, cap_notes(skeleton, entropy.max_given))
+        judge = partial(judge_triples, information=information)
+        outcome = orient_and_propagate(coordinator, skeleton, judge, knowledge, entropy.max_given)
+        return replace(outcome, entropy=entropy)

@@ -8,7 +8,7 @@ from copulanet.errors import InputError, check_count
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.independence import TESTS, IndependenceTest, TestChoice, choose_test
 from copulanet.pipeline.coordinator import Coordinator
-from copulanet.pipeline.stages import Outcome, cap_notes, orient_and_propagate
+from copulanet.pipeline.stages import Outcome, orient_and_propagate
 from copulanet.search.pc import find_skeleton, vote_on_triples
 
 
@@ -38,10 +38,8 @@ class PcMethod:
         check_count("With this test, the most conditioning variables", self.max_given, 0, most)
         if self.significance < (least := chosen.min_significance):
             raise InputError(f"This test cannot resolve a significance under {least}. Raise it.")
-        settings = partial(coordinator.answer, chosen), self.significance, self.max_given
-        required = knowledge.required_matrix(width)
-        skeleton = find_skeleton(width, *settings, required, coordinator.count_edges)
-        skeleton = skeleton.restricted(knowledge.allowed_matrix(width))
-        vote = partial(vote_on_triples, skeleton, *settings)
-        structure = orient_and_propagate(coordinator, skeleton, vote, knowledge)
-        return Outcome(structure, skeleton=skeleton, notes=cap_notes(skeleton, self.max_given))
+        ask, level = partial(coordinator.answer, chosen), self.significance
+        required, count = knowledge.required_matrix(width), coordinator.count_edges
+        skeleton = find_skeleton(width, ask, level, self.max_given, required, count)
+        vote = partial(vote_on_triples, test=ask, significance=level, max_given=self.max_given)
+        return orient_and_propagate(coordinator, skeleton, vote, knowledge, self.max_given)

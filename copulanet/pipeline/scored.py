@@ -11,7 +11,7 @@ from copulanet.errors import InputError, check_count, check_name, quoted
 from copulanet.graphs.knowledge import Knowledge
 from copulanet.measures.entropy import refuse_categories
 from copulanet.measures.independence import TESTS
-from copulanet.measures.requests import Ask, Quantity
+from copulanet.measures.requests import Answer, Ask, Quantity
 from copulanet.measures.scores.associations import Associations
 from copulanet.measures.scores.base import MAX_CANDIDATES, Score
 from copulanet.measures.scores.flexible.features import MAX_CATEGORIES
@@ -19,7 +19,6 @@ from copulanet.measures.scores.flexible.score import AdditiveScore, FlexibleScor
 from copulanet.measures.scores.gaussian import Bge, CopulaBic, correlation
 from copulanet.measures.thinning import on_rows
 from copulanet.pipeline.coordinator import Coordinator
-from copulanet.pipeline.searches import VERSION, FamilyScores, TaskSearcher
 from copulanet.pipeline.stages import Outcome, classify
 from copulanet.search.audit import Audit, with_toll
 from copulanet.search.candidates import add_overlooked, all_candidates, screen_candidates
@@ -27,6 +26,7 @@ from copulanet.search.patches import Parents, as_dag, merge
 from copulanet.search.regions import improve
 from copulanet.search.restarts import order_climb, order_draft, order_restart, order_update
 from copulanet.search.rules import Rules
+from copulanet.search.searcher import VERSION, FamilyScores, Searcher
 from copulanet.search.tabu import tabu_restart
 from copulanet.tables.ranks import RankedTable
 
@@ -68,7 +68,7 @@ class _ScoredMethod(ABC):
         score = self.choose_score(table, values)
         sketch = AdditiveScore() if self.score == "flexible" else score
         allowed = knowledge.directions_only()
-        strongest, quick = _thorough_and_quick(coordinator, Associations())
+        strongest, quick = _thorough_and_quick(table, coordinator.answer, Associations())
         is_wide = table.width > self._widest_unscreened
         candidates = (
             screen_candidates(table.width, strongest, quick, allowed)
@@ -76,7 +76,8 @@ class _ScoredMethod(ABC):
             else all_candidates(table.width, allowed)
         )
         rules = Rules(tuple(knowledge.required), self.max_parents, self._toll(table.width))
-        searcher = TaskSearcher(coordinator, FamilyScores(sketch, candidates), rules, rows)
+        scores = FamilyScores(sketch, candidates)
+        searcher = Searcher(table, coordinator.answer, coordinator.count_edges, scores, rules, rows)
         # A first batch builds each child's Gram block, which threads do side by side. The first
         # search would build them all by itself.
         searcher.score([(child, *each) for child, each in enumerate(start)])
@@ -98,18 +99,18 @@ class _ScoredMethod(ABC):
         return 0.0
 
     @abstractmethod
-    def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _explore(self, searcher: Searcher, parents: Parents) -> Parents:
         """Search widely, on a score that is cheap."""
 
     @abstractmethod
-    def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _climb(self, searcher: Searcher, parents: Parents) -> Parents:
         """Improve a graph that is roughly right."""
 
-    def _refine(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _refine(self, searcher: Searcher, parents: Parents) -> Parents:
         """Climb and audit on a few thousand rows. More rows then only update that graph."""
-        coordinator, first = searcher.coordinator, searcher.rows
-        rows, has_gaps = usable_rows(coordinator.table), bool(coordinator.table.has_gaps.any())
-        audit = Audit(*_thorough_and_quick(coordinator, TESTS["partial-copula"]), has_gaps)
+        table, first, rows = searcher.table, searcher.rows, usable_rows(searcher.table)
+        tests = _thorough_and_quick(table, searcher.answer, TESTS["partial-copula"])
+        audit = Audit(*tests, bool(table.has_gaps.any()))
         searcher = with_toll(searcher, parents)
         # The more that all the rows will cost, the longer a search on the first is worth.
         searcher, parents = audit.correct(searcher, self._climb(searcher, parents), rows // first)
@@ -165,13 +166,10 @@ def _first_rows(table: RankedTable) -> int:
     return FIRST_ROWS if usable_rows(table) > 2 * FIRST_ROWS else usable_rows(table)
 
 
-def _thorough_and_quick(coordinator: Coordinator, quantity: Quantity) -> tuple[Ask, Ask]:
+def _thorough_and_quick(table: RankedTable, answer: Answer, quantity: Quantity) -> tuple[Ask, Ask]:
     """Two ways to ask for a quantity: on all the usable rows, and on the first few thousand."""
-    table = coordinator.table
-    return (
-        partial(coordinator.answer, on_rows(quantity, table, usable_rows(table))),
-        partial(coordinator.answer, on_rows(quantity, table, _first_rows(table))),
-    )
+    thorough = partial(answer, on_rows(quantity, table, usable_rows(table)))
+    return thorough, partial(answer, on_rows(quantity, table, _first_rows(table)))
 
 
 @dataclass(frozen=True)
@@ -180,13 +178,13 @@ class OrderMethod(_ScoredMethod):
         """It keeps chance edges as few as among ten columns. The flexible score has its own."""
         return 0.0 if self.score == "flexible" else 2 * log(max(width / 10, 1))
 
-    def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _explore(self, searcher: Searcher, parents: Parents) -> Parents:
         draft = improve(searcher, parents, order_draft, leaving=len(parents) // 10)
         # The denser a graph, the more variables must move together to leave a local optimum.
         patience = min(max(round(5 * _density(draft) ** 2), _PATIENCE[0]), _PATIENCE[1])
         return improve(searcher, draft, order_restart, patience=patience)
 
-    def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _climb(self, searcher: Searcher, parents: Parents) -> Parents:
         return improve(searcher, parents, order_climb)
 
 
@@ -203,12 +201,12 @@ class TabuMethod(_ScoredMethod):
         """The thesis tries every pair, which its cheap scores can afford."""
         return _UNSCREENED if self.score == "flexible" else MAX_CANDIDATES + 1
 
-    def _climb(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _climb(self, searcher: Searcher, parents: Parents) -> Parents:
         return merge(parents, searcher.run(tabu_restart, parents, [[]]), searcher.score).parents
 
-    def _explore(self, searcher: TaskSearcher, parents: Parents) -> Parents:
+    def _explore(self, searcher: Searcher, parents: Parents) -> Parents:
         """Climb once, then restart from the best graph so far, several restarts at a time."""
-        width, rng = len(parents), Random(searcher.coordinator.table.seed)
+        width, rng = len(parents), Random(searcher.table.seed)
         jobs = [rng.choices(range(width), k=width // 2 + 3) for _ in range(self.restarts)]
         at_once = max(4, self.restarts // 8)
         parents = self._climb(searcher, parents)

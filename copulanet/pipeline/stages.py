@@ -22,9 +22,7 @@ class Outcome:
     """A learned structure on the variables of the canonical table."""
 
     structure: Structure
-    entropy: Entropy = field(
-        default_factory=BernsteinEntropy
-    )  # What measures the strength of its edges.
+    entropy: Entropy = field(default_factory=BernsteinEntropy)  # It measures each edge's strength.
     skeleton: Skeleton | None = None
     notes: Sequence[str] = ()
     rows: int | None = None  # How many it used, if not all.
@@ -48,14 +46,22 @@ class Method(Protocol):
 def orient_and_propagate(
     coordinator: Coordinator,
     skeleton: Skeleton,
-    judge_triples: Callable[[], Sequence[Triple]],
+    judge_triples: Callable[[Skeleton], Sequence[Triple]],
     knowledge: Knowledge,
-) -> Structure:
-    """Conclude the skeleton stage, then run the two that follow."""
+    max_given: int,
+) -> Outcome:
+    """Conclude the skeleton stage without the forbidden edges, then run the two that follow."""
+    skeleton = skeleton.restricted(knowledge.allowed_matrix(coordinator.table.width))
     coordinator.count_edges(len(skeleton.edges()))
     coordinator.conclude(skeleton.graph)
-    coordinator.conclude(partial(orient_triples, triples=judge_triples(), knowledge=knowledge))
-    return coordinator.conclude(partial(propagate, knowledge=knowledge))
+    triples = judge_triples(skeleton)
+    coordinator.conclude(partial(orient_triples, triples=triples, knowledge=knowledge))
+    structure = coordinator.conclude(partial(propagate, knowledge=knowledge))
+    capped = (
+        f"Edges that reached the limit of {max_given} conditioning variables: {skeleton.capped}. "
+        "They are kept, though a larger set might have separated their ends."
+    )
+    return Outcome(structure, skeleton=skeleton, notes=[capped] if skeleton.capped else [])
 
 
 def classify(coordinator: Coordinator, dag: nx.DiGraph, knowledge: Knowledge) -> Structure:
@@ -75,12 +81,3 @@ def _read_v_structures(dag: nx.DiGraph, knowledge: Knowledge) -> Orientation:
     pdag = nx.empty_graph(nx.topological_sort(dag), create_using=nx.DiGraph)
     pdag.add_edges_from(arc for arc in pattern(dag, knowledge).edges if knowledge.allows(*arc))
     return Orientation(pdag)
-
-
-def cap_notes(skeleton: Skeleton, max_given: int) -> list[str]:
-    if not skeleton.capped:
-        return []
-    return [
-        f"Edges that reached the limit of {max_given} conditioning variables: {skeleton.capped}. "
-        "They are kept, though a larger set might have separated their ends."
-    ]

@@ -51,10 +51,8 @@ def to_html(report: Report, most_rows: int) -> str:
         drawn = [name for name in drawn if name in linked or name == report.target]
     drawing = draw(graph_of_table(edges, drawn))
     sample = sample_rows(len(report.frame), len(linked), most_rows)
-    shown, words = (
-        {name: report.frame[name].take(sample) for name in linked},
-        truth_words(report.frame),
-    )
+    shown = {name: report.frame[name].take(sample) for name in linked}
+    words = truth_words(report.frame)
     shown |= {name: shown[name].astype(float).map(words[name]) for name in linked & words.keys()}
     columns = {name: as_json(column) for name, column in shown.items() if len(sample)}
     data = _data(report, edges, [box.name for box in drawing.boxes], columns)

@@ -35,7 +35,7 @@ _MOST_KICKS = 4  # At each end of a suspect edge.
 _REFUTED = 1e-5
 
 
-def with_toll[S: Searcher](searcher: S, parents: Parents) -> S:
+def with_toll(searcher: Searcher, parents: Parents) -> Searcher:
     """Set the toll from a graph that is roughly right."""
     families = [(child, *each) for child, each in enumerate(parents)]
     scores = searcher.with_rules(toll=0.0, vetoed=frozenset()).score(families)  # A root's is 0.
@@ -53,9 +53,9 @@ class Audit:
         self._examined: set[Pair] = set()
         self._kicks_left = 0
 
-    def correct[S: Searcher](
-        self, searcher: S, parents: Parents, effort: int = 1
-    ) -> tuple[S, Parents]:
+    def correct(
+        self, searcher: Searcher, parents: Parents, effort: int = 1
+    ) -> tuple[Searcher, Parents]:
         """The corrected graph, and a searcher whose rules hold the verdicts.
 
         The number of kicks is in proportion to `effort`.
@@ -76,7 +76,7 @@ class Audit:
                 break
         return searcher, parents
 
-    def _veto[S: Searcher](self, searcher: S, parents: Parents, kicks: int) -> tuple[S, Parents]:
+    def _veto(self, searcher: Searcher, parents: Parents, kicks: int) -> tuple[Searcher, Parents]:
         """Search harder around each suspect edge. If it stays, try the best graph without it."""
         separators = self._suspects(searcher, parents)
         parents = self._kick_around(searcher, parents, kicks * _ends(separators))

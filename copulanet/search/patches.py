@@ -35,14 +35,15 @@ def merge(parents: Parents, proposals: Sequence[Changes], score: BatchScore) -> 
 
 
 def _keep_best(parents: Parents, patches: Sequence[Changes], score: BatchScore) -> Merged:
-    merged, taken, stirred = parents, set[int](), set[int]()
+    merged, taken, stirred = list(parents), set[int](), set[int]()
     for gain, patch in sorted(zip(gains(parents, patches, score), patches, strict=True), key=_loss):
         if gain > TOLERANCE:
             stirred.update(patch, *patch.values(), *(parents[child] for child in patch))
             if taken.isdisjoint(patch) and not closes_cycle(merged, patch):
                 taken.update(patch)
-                merged = patched(merged, patch)
-    return Merged(merged, stirred)
+                for child, new in patch.items():
+                    merged[child] = new
+    return Merged(tuple(merged), stirred)
 
 
 def gains(parents: Parents, patches: Sequence[Changes], score: BatchScore) -> list[float]:
@@ -64,19 +65,13 @@ def split(parents: Parents, changes: Changes) -> list[Changes]:
     return [{j: changes[j] for j in sorted(group)} for group in nx.connected_components(links)]
 
 
-def patched(parents: Sequence[tuple[int, ...]], patch: Changes) -> Parents:
-    after = list(parents)
-    for child, new in patch.items():
-        after[child] = new
-    return tuple(after)
-
-
-def ancestors(parents: Parents, variables: Iterable[int]) -> set[int]:
-    """The variables and all that lead to them."""
-    found, frontier = set(variables), list(variables)
+def ancestors(parents: Sequence[tuple[int, ...]], patch: Changes, start: Iterable[int]) -> set[int]:
+    """The variables at the `start` and all that lead to them, once the patch is applied."""
+    found, frontier = set(start), list(start)
     for variable in frontier:
-        frontier += [parent for parent in parents[variable] if parent not in found]
-        found.update(parents[variable])
+        above = patch.get(variable, parents[variable])
+        frontier += [parent for parent in above if parent not in found]
+        found.update(above)
     return found
 
 
@@ -90,8 +85,7 @@ def ancestries(parents: Parents) -> list[int]:
 
 
 def closes_cycle(parents: Sequence[tuple[int, ...]], patch: Changes) -> bool:
-    after = patched(parents, patch)
-    return any(child in ancestors(after, new) for child, new in patch.items())
+    return any(child in ancestors(parents, patch, new) for child, new in patch.items())
 
 
 def as_dag(parents: Parents) -> nx.DiGraph:

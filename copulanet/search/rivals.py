@@ -6,7 +6,7 @@ A search finds only what its score likes, and a score that misfits may like none
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from copulanet.search.patches import Changes, Parents, ancestors, patched
+from copulanet.search.patches import Changes, Parents, ancestors
 from copulanet.search.rules import Pair, pair
 
 MAX_GIVEN = 8
@@ -64,9 +64,8 @@ def independences(parents: Parents, patch: Changes) -> Iterator[Question]:
     """
     if len(edges(patch.items())) >= len(edges((child, parents[child]) for child in patch)):
         return
-    after = patched(parents, patch)
     for other in sorted(set(patch).union(*(parents[child] for child in patch))):
-        above = ancestors(after, [other])
+        above = ancestors(parents, patch, [other])
         for child, given in patch.items():
             if child not in above and other not in given:
                 yield *pair(other, child), *given[:MAX_GIVEN]

@@ -19,7 +19,7 @@ from copulanet import __version__
 from copulanet.arrays import Floats
 from copulanet.copulas.elliptical import GaussianCopula, StudentCopula
 from copulanet.copulas.empirical import BernsteinCopula
-from copulanet.errors import InputError
+from copulanet.errors import InputError, blaming
 from copulanet.model.columns import Column, Twin
 from copulanet.model.laws import Bernstein, Elliptical, Independent, Warped
 from copulanet.model.marginals import Levels, Scale
@@ -77,17 +77,13 @@ def load_network(path: Path) -> Network:
             f"The model {path} has format {version}, and copulanet {__version__} reads up to "
             f"{VERSION}. Upgrade to copulanet {about.get('written_by')} or later."
         )
-    try:
+    with blaming(f"The model {path} is damaged. Copy it again, or fit it again.", Exception):
         layout, numbers = (
             np.asarray(zarr.open_array(path / name, mode="r")[:]) for name in ("layout", "numbers")
         )
         if about["checksum"] != _checksum(layout, numbers):  # A lost chunk reads as zeros.
             raise ValueError("It does not match its checksum.")
         return _rebuild(json.loads(layout.tobytes()), [numbers])
-    except MemoryError, PermissionError:
-        raise
-    except Exception as error:  # Damaged metadata fails in as many ways as it has fields.
-        raise InputError(f"The model {path} is damaged. Copy it again, or fit it again.") from error
 
 
 def _attributes(path: Path) -> dict[str, Any]:

@@ -6,25 +6,19 @@ from typing import Any
 import pandas as pd
 from scipy.sparse import csc_array, csr_array
 
-from copulanet.errors import InputError, needing
+from copulanet.errors import blaming, needing
+from copulanet.tables.columns import labelled
 from copulanet.tables.limits import check_size
 from copulanet.tables.options import Options
-from copulanet.tables.sparse import labelled
 from copulanet.tables.typed import settle
 
 
 def read_h5ad(path: Path, options: Options) -> pd.DataFrame:
     with needing("h5py", "anndata"):
         import h5py  # type: ignore[import-untyped]
-    try:
-        with h5py.File(path) as file:
-            return read_anndata(path, file, options)
-    except InputError:
-        raise
-    except (OSError, KeyError, ValueError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged, has no matrix X, or is not a file of AnnData 0.7 or later."
-        ) from error
+    damaged = f"{path} is damaged, has no matrix X, or is not a file of AnnData 0.7 or later."
+    with blaming(damaged, OSError, KeyError, ValueError, TypeError), h5py.File(path) as file:
+        return read_anndata(path, file, options)
 
 
 def read_anndata(path: Path, root: Any, options: Options) -> pd.DataFrame:

@@ -7,17 +7,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype, is_complex_dtype
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, issparse
 
 from copulanet.arrays import Floats, Ints
-from copulanet.errors import InputError
+from copulanet.errors import InputError, blaming
 from copulanet.tables.limits import check_size
 from copulanet.tables.ranks import RankedTable, dense_levels
-from copulanet.tables.sparse import labelled
 
 Data = pd.DataFrame | ArrayLike
 
 _NUMERIC = "fiub"  # NumPy's kinds: float, integer, unsigned and boolean.
+_NO_TABLE = (
+    "Expected a data frame, or a 2-D array with a column for each variable. "
+    "To use a file, pass read_table(path)."
+)
 
 
 def as_frame(data: Data) -> pd.DataFrame:
@@ -31,20 +34,24 @@ def as_frame(data: Data) -> pd.DataFrame:
     elif type(data).__module__.startswith("polars."):
         data = _from_polars(data)
     elif not isinstance(data, pd.DataFrame):
-        try:
+        with blaming(_NO_TABLE, ValueError):
             if not isinstance(data, dict) and np.ndim(data) != 2:
                 raise ValueError("not two-dimensional")
             data = pd.DataFrame(data, copy=False)  # type: ignore[arg-type]
-        except ValueError as error:
-            raise InputError(
-                "Expected a data frame, or a 2-D array with a column for each variable. "
-                "To use a file, pass read_table(path)."
-            ) from error
     if data.empty:
         raise InputError("The table is empty.")
     check_size("The table", *data.shape, ranks_only=True)
     check_names(data.columns)
     return data
+
+
+def labelled(matrix: Any, rows: Any = None, columns: Any = None) -> pd.DataFrame:
+    """A frame of a matrix. If the matrix is sparse, so is each column."""
+    if issparse(matrix):
+        check_size("The matrix", matrix.shape[0], matrix.shape[1], ranks_only=True)
+        own = csc_array(matrix, copy=True)  # pandas sorts its indices in place.
+        return pd.DataFrame.sparse.from_spmatrix(own, rows, columns)  # type: ignore[attr-defined]
+    return pd.DataFrame(matrix, rows, columns, copy=False)
 
 
 def check_names(names: pd.Index) -> None:

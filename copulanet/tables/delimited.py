@@ -29,11 +29,10 @@ from copulanet.tables.cells import (
     truth_spelling,
     without_unit,
 )
-from copulanet.tables.choice import Chosen
+from copulanet.tables.columns import labelled
 from copulanet.tables.layout import Layout, find_layout
-from copulanet.tables.options import Options
+from copulanet.tables.options import Chosen, Options
 from copulanet.tables.remarks import remark
-from copulanet.tables.sparse import labelled
 from copulanet.tables.text_file import TextFile
 
 WIDE = 1000  # Columns. pandas reads a wider table in chunks so short that it crawls.

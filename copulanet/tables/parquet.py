@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from copulanet.errors import InputError, needing, quoted
+from copulanet.errors import blaming, needing, quoted
 from copulanet.tables.cells import tidy
 from copulanet.tables.columns import check_names
 from copulanet.tables.limits import check_expansion, check_size, most_unpacked
@@ -21,7 +21,8 @@ with needing("pyarrow", "parquet"):
 
 
 def read_parquet(path: Path, options: Options) -> pd.DataFrame:
-    try:
+    damaged = f"{path} is damaged, cut short or not Parquet. Save it again."
+    with blaming(damaged, pa.ArrowException, OSError):
         parts = ds.dataset(path, format="parquet", partitioning="hive")
         check_names(pd.Index(parts.schema.names))
         types = {each.name: getattr(each.type, "storage_type", each.type) for each in parts.schema}
@@ -40,10 +41,6 @@ def read_parquet(path: Path, options: Options) -> pd.DataFrame:
             for total in accumulate(_text_bytes(part.path, expanded, most_unpacked(size))):
                 check_expansion(part.path, size, total)
         frame = parts.to_table(columns=wanted).to_pandas()
-    except PermissionError:
-        raise
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} is damaged, cut short or not Parquet. Save it again.") from error
     frame.attrs = {}  # Remarks that were saved with a frame may no longer hold.
     frame = settle(path, transposed(path, frame) if options.transpose else frame, options, chosen)
     return remark(frame, notes=nested and [f"Lists and records are not read: {quoted(nested)}."])

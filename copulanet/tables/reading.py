@@ -9,9 +9,8 @@ import pandas as pd
 from copulanet.errors import InputError
 from copulanet.tables.anndata import read_h5ad
 from copulanet.tables.cells import MISSING, tidy
-from copulanet.tables.choice import Choice
 from copulanet.tables.delimited import read_delimited
-from copulanet.tables.options import Options
+from copulanet.tables.options import Choice, Options
 from copulanet.tables.text_file import TextFile
 from copulanet.tables.zarr_table import is_zarr, read_zarr
 

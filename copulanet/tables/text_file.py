@@ -14,7 +14,7 @@ from typing import Self, TextIO
 import chardet
 import numpy as np
 
-from copulanet.errors import InputError
+from copulanet.errors import InputError, blaming
 from copulanet.tables.limits import check_expansion, check_line, check_size
 
 # A table has too few letters to tell one Latin code page from another, so only one is on offer.
@@ -50,12 +50,9 @@ class TextFile:
                 f"{path} is not a text file. Save the table as CSV or .xlsx or, if it is text, "
                 "pass --encoding."
             )
-        try:
+        unknown = f'There is no encoding "{encoding}". Pass one such as --encoding cp1250.'
+        with blaming(unknown, LookupError):
             "".encode(encoding)
-        except LookupError:
-            raise InputError(
-                f'There is no encoding "{encoding}". Pass one such as --encoding cp1250.'
-            ) from None
         return cls(
             path, encoding, is_guessed=not (given or head.isascii() or "utf" in encoding.lower())
         )

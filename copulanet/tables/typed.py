@@ -9,11 +9,9 @@ from pandas.api.types import infer_dtype
 from copulanet.errors import InputError
 from copulanet.tables import cells
 from copulanet.tables.cells import Column, StrayCell, as_labels, simplest
-from copulanet.tables.choice import Chosen
-from copulanet.tables.columns import as_frame
-from copulanet.tables.options import Options
+from copulanet.tables.columns import as_frame, labelled
+from copulanet.tables.options import Chosen, Options
 from copulanet.tables.remarks import remark
-from copulanet.tables.sparse import labelled
 
 
 def settle(

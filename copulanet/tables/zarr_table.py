@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from copulanet.errors import InputError, quoted
+from copulanet.errors import InputError, blaming, quoted
 from copulanet.tables.anndata import read_anndata
 from copulanet.tables.cells import tidy
+from copulanet.tables.columns import labelled
 from copulanet.tables.limits import MAX_CELLS, check_limit, check_size
 from copulanet.tables.options import Options
-from copulanet.tables.sparse import labelled
 from copulanet.tables.typed import settle, transposed
 
 _MARKS = "zarr.json", ".zgroup", ".zarray"
@@ -25,7 +25,8 @@ def is_zarr(path: Path) -> bool:
 def read_zarr(path: Path, options: Options) -> pd.DataFrame:
     import zarr
 
-    try:
+    # Each codec and each field of the metadata fails in its own way.
+    with blaming(f"{path} is damaged, or is not a Zarr store. Save it again.", Exception):
         root = zarr.open(path, mode="r")
         if isinstance(root, zarr.Array):
             return settle(path, _read_matrix(path, root, options.transpose), options)
@@ -34,10 +35,6 @@ def read_zarr(path: Path, options: Options) -> pd.DataFrame:
         members = root.members(max_depth=None)  # A slash in a column's name makes a subgroup.
         arrays = {name: node for name, node in members if isinstance(node, zarr.Array)}
         return _read_columns(path, arrays, root.attrs.get("columns"), options)
-    except InputError, MemoryError, PermissionError:
-        raise
-    except Exception as error:  # Each codec and each field of the metadata fails in its own way.
-        raise InputError(f"{path} is damaged, or is not a Zarr store. Save it again.") from error
 
 
 def _read_matrix(path: Path, array: Any, transpose: bool) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.coincidences import credit
 from copulanet.undirected.curves import source_curves
 from copulanet.undirected.precision import critical_correlation
-from copulanet.undirected.regressions import Regression
+from copulanet.undirected.regressions import Regression, without
 
 MAX_BLANKET = 50
 
@@ -36,7 +36,7 @@ class Blanket(Regression):
         members, shares = shrink(curves, y, grow(curves, y, target, self.level), self.level)
         weights = np.zeros(sources)
         weights[members] = -np.log1p(-shares) / 2
-        return weights
+        return without(weights, target)
 
 
 def grow(curves: Floats, y: Floats, target: int, level: float) -> list[int]:

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from copulanet.arrays import Floats
 from copulanet.tables.ranks import RankedTable
-from copulanet.undirected.regressions import Regression, with_zero, without
+from copulanet.undirected.regressions import Regression, without
 
 
 @dataclass(frozen=True)
@@ -33,4 +33,4 @@ class Forest(Regression):
                 draws = np.bincount(rng.randint(table.rows, size=table.rows), minlength=table.rows)
                 tree.fit(x, y, sample_weight=draws.astype(float), check_input=False)
                 importances += tree.tree_.compute_feature_importances(normalize=False)
-        return with_zero(importances / self.trees, sources, target)
+        return importances / self.trees

@@ -9,7 +9,7 @@ from copulanet.arrays import Floats
 from copulanet.measures.normal_scores import source_scores, unit_column
 from copulanet.tables.ranks import RankedTable
 from copulanet.undirected.blanket import shrink
-from copulanet.undirected.regressions import Regression, with_zero, without
+from copulanet.undirected.regressions import Regression, without
 
 MAX_STEPS = 50  # Of the path along which a penalty is chosen.
 
@@ -34,11 +34,11 @@ class Lasso(Regression):
         design = x.T * np.sqrt(table.rows), y * np.sqrt(table.rows)
         if self.penalty:
             slopes = lasso_path(*design, alphas=[self.penalty], tol=1e-9, max_iter=10**5)[1][:, 0]
-            return with_zero(np.abs(slopes), sources, target)
+            return np.abs(slopes)
         slopes, weights = _by_bic(*design), np.zeros(len(x))
         kept, _ = shrink(x[:, None], y, np.flatnonzero(slopes).tolist(), self.level)
         weights[kept] = np.abs(slopes[kept])
-        return with_zero(weights, sources, target)
+        return weights
 
 
 def _by_bic(x: Floats, y: Floats) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from copulanet.arrays import Bools, Floats, Ints
 
@@ -33,23 +34,15 @@ class Links:
         doubled = type(self)(ends.ravel(), ends[:, ::-1].ravel(), self.weights.repeat(2))
         return doubled[doubled.sources < sources]
 
-    def reverse_weights(self) -> Floats:
-        """For each link, the weight of the one that goes the other way, or 0."""
-        if not len(self):
-            return self.weights
-        sources, targets = self.sources.astype(np.int64), self.targets.astype(np.int64)
-        codes, wanted = sources << 32 | targets, targets << 32 | sources
-        order = np.argsort(codes)
-        found = order[np.searchsorted(codes[order], wanted) % len(codes)]
-        return np.where(codes[found] == wanted, self.weights[found], 0)
-
     def paired(self, rule: str, sources: int) -> Self:
         """One link for each pair, the stronger way round, weighed by both of its directions.
 
         The rule "or" takes the greater weight and "sum" their sum. "and" takes the lesser, where
         both ends are sources.
         """
-        back = self.reverse_weights()
+        starts, targets = self.sources.astype(np.int64), self.targets.astype(np.int64)
+        reverse = pd.Index(starts << 32 | targets).get_indexer(targets << 32 | starts)
+        back = np.append(self.weights, 0)[reverse]  # A link that is absent has the place -1.
         weights = {
             "or": self.weights,
             "sum": self.weights + back,

@@ -10,7 +10,7 @@ import numpy as np
 from copulanet.arrays import Floats, Ints
 from copulanet.measures.normal_scores import source_scores, unit_column
 from copulanet.tables.ranks import RankedTable
-from copulanet.undirected.regressions import Regression, with_zero, without
+from copulanet.undirected.regressions import Regression, without
 
 STEPS = 5
 LEAST_SCALE = 0.2
@@ -37,7 +37,7 @@ class Stability(Regression):
             scales = rng.uniform(LEAST_SCALE, 1, (2 * count, len(x)))
             picks = least_angle_picks(x, y, np.vstack([halves, 1 - halves]), scales, steps)
             np.add.at(areas, picks, np.broadcast_to(1 - np.arange(steps) / steps, picks.shape))
-        return with_zero(areas / (2 * self.splits), sources, target)
+        return areas / (2 * self.splits)
 
 
 def least_angle_picks(x: Floats, y: Floats, masks: Floats, scales: Floats, steps: int) -> Ints:

@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 from distributed import Scheduler, SchedulerPlugin, get_worker
-from distributed.protocol import Serialize
+from distributed.protocol.serialize import Serialize
 
 from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable

@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 from copulanet import InputError, read_edges
-from copulanet.graphs.edge_lists import arc_table, read_class
+from copulanet.graphs.edge_lists import read_class
 from copulanet.tables.writing import write_csv
 
 TEXT = "source,target,kind,strength\nâge,blood level,directed,0.5\nNA,007,undirected,0.25\n"
@@ -36,7 +36,7 @@ def test_an_edge_list_is_read_as_spreadsheets_save_it(saved, text, encoding):
 
 def test_awkward_names_survive_writing_and_reading(tmp_path):
     dag = nx.DiGraph([("=total", "a, b"), ('5" pipe', "-x"), ("1.0", "a;b")])
-    write_csv(arc_table(dag), tmp_path / "dag.csv")
+    write_csv(nx.to_pandas_edgelist(dag), tmp_path / "dag.csv")
     assert set(read_edges(tmp_path / "dag.csv").edges) == set(dag.edges)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from copulanet import Knowledge
 from copulanet.search.audit import TOLL, Audit, with_toll
-from copulanet.search.patches import as_dag, patched
+from copulanet.search.patches import as_dag
 from copulanet.search.rivals import rivals
 from tests.oracles import class_arcs, obeys, random_dags
 from tests.search.test_order import exact_score, parents_in, search, searcher_of
@@ -29,6 +29,10 @@ def worth(arcs, **options):
         1 + max(map(max, arcs)),
         **options,
     )
+
+
+def patched(parents, patch):
+    return [patch.get(child, each) for child, each in enumerate(parents)]
 
 
 def audited(searcher, truth, quick=None):

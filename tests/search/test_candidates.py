@@ -1,10 +1,12 @@
 from functools import partial
 
 import numpy as np
+import pytest
 
 from copulanet import Knowledge
 from copulanet.measures.requests import unpadded
 from copulanet.measures.scores.associations import Associations
+from copulanet.measures.scores.flexible.features import table_features
 from copulanet.measures.thinning import thinned
 from copulanet.search.candidates import screen_candidates
 from copulanet.tables.columns import rank_table
@@ -39,3 +41,15 @@ def test_a_variable_with_nothing_left_to_explain_asks_nothing_new():
     screen_candidates(60, strongest, strongest, Knowledge())
     assert {(0, 1), (1, 0)} < asked
     assert len(asked) < 60 * 1.3  # Chance gives one variable in ten a second question.
+
+
+def test_strengths_are_squared_correlations_and_the_same_in_any_batch():
+    values = np.random.default_rng(0).normal(size=(3000, 400))
+    values[:, 0] += values[:, 1] + values[:, 2] ** 2
+    ask, low = asking(values, 3000), table_features(rank_table(values)).low.astype(float)
+    together = ask(np.arange(400)[:, None])
+    assert (together[[0, 399]] == [ask(np.array([[j]]))[0] for j in (0, 399)]).all()
+    listed, strengths = np.split(together[0], 2)
+    exact = (np.einsum("ai,jbi->jab", low[0], low) ** 2).sum(axis=(1, 2)) / 3000
+    assert set(listed[:2]) == {1, 2}
+    assert np.sqrt(strengths) == pytest.approx(np.sqrt(exact[listed.astype(int)]), abs=0.05)

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -7,16 +7,19 @@ import pytest
 from numba import njit
 
 from copulanet import Knowledge
-from copulanet.measures.scores.base import Candidates, Fit
+from copulanet.measures.requests import answer_here
+from copulanet.measures.scores.base import Fit
 from copulanet.measures.scores.flexible.score import AdditiveScore
 from copulanet.measures.scores.gaussian import CopulaBic
 from copulanet.search.candidates import all_candidates
-from copulanet.search.families import Families, pack, unpack
+from copulanet.search.families import Families, unpack
 from copulanet.search.order import climb, is_permitted, new_order, stir
 from copulanet.search.patches import ancestries, as_dag, closes_cycle, merge
 from copulanet.search.regions import improve, regions
 from copulanet.search.restarts import order_climb, order_draft, order_restart
 from copulanet.search.rules import Rules, pair
+from copulanet.search.searcher import FamilyScores, Searcher
+from copulanet.tables.columns import rank_table
 from copulanet.tables.screening import screen
 from tests.oracles import (
     class_arcs,
@@ -29,42 +32,27 @@ from tests.oracles import (
 
 
 @dataclass(frozen=True)
-class PlainSearcher:
-    """A `Searcher` with no table and no tasks."""
+class PlainScore:
+    """A score that needs no table."""
 
-    candidates: Candidates
     fit: Fit
-    rules: Rules
 
-    seconds = 1.0  # So dear that regions are small, and there are several.
+    identity = "plain"
 
-    def with_rules(self, **changes):
-        return replace(self, rules=replace(self.rules, **changes))
+    def seconds(self, table):
+        return 1.0  # So dear that regions are small, and there are several.
 
-    def allows(self, child, parents):
-        return {*parents} <= {*self.candidates[child]} and self.rules.admits(child, parents)
+    def prepare(self, table, candidates):
+        return self.fit
 
-    def families(self):
-        return Families(self.candidates, self.fit, self.rules)
 
-    def score(self, families):
-        return np.array([self.score_of(child, each) for child, *each in families])
+def families_of(searcher):
+    return Families(searcher.scores.candidates, searcher.scores.score.fit, searcher.rules)
 
-    def score_of(self, child, parents):
-        score, _ = self.fit(child, pack(parents, self.candidates[child]))
-        return score - sum(self.rules.tolls(child, parents))
 
-    def run(self, procedure, parents, jobs, turn=0):
-        masks = np.array([*map(pack, parents, self.candidates, strict=True)])
-        families = self.families()
-        found = (procedure(families, masks, job, np.random.default_rng(turn)) for job in jobs)
-        return [
-            {j: new for j, new in enumerate(self.parents(each)) if new != parents[j]}
-            for each in found
-        ]
-
-    def parents(self, masks):
-        return tuple(map(tuple, map(unpack, masks.tolist(), self.candidates, strict=True)))
+def parents_from(searcher, masks):
+    lists = searcher.scores.candidates
+    return tuple(map(tuple, map(unpack, masks.tolist(), lists, strict=True)))
 
 
 def searcher_of(score, width, knowledge=None, **rules):
@@ -81,7 +69,9 @@ def searcher_of(score, width, knowledge=None, **rules):
         toggled = [value(child, mask ^ 1 << i) for i in range(len(candidates[child]))]
         return value(child, mask), np.array(toggled) - value(child, mask)
 
-    return PlainSearcher(candidates, fit, Rules(tuple(knowledge.required), **rules))
+    table, scores = rank_table(np.eye(2, width)), FamilyScores(PlainScore(fit), candidates)
+    rules = Rules(tuple(knowledge.required), **rules)
+    return Searcher(table, answer_here(table), lambda edges: None, scores, rules, table.rows)
 
 
 def exact_score(dag, rng, rows=1e7):
@@ -101,7 +91,7 @@ def parents_in(dag):
 
 
 def search(searcher):
-    start = nx.empty_graph(len(searcher.candidates), nx.DiGraph)
+    start = nx.empty_graph(len(searcher.scores.candidates), nx.DiGraph)
     start.add_edges_from(searcher.rules.required)
     found = as_dag(improve(searcher, parents_in(start), order_restart, patience=8))
     assert nx.is_directed_acyclic_graph(found)
@@ -172,9 +162,9 @@ def test_kicks_never_lose_and_sometimes_escape_where_climbing_ends():
     rng, escapes = np.random.default_rng(0), 0
     for _ in range(10):
         searcher = searcher_of(exact_score(numbered_dag(9, 18, rng), rng, rows=1000), 9, toll=2.0)
-        masks = order_climb(searcher.families(), np.zeros(9, int), range(9), rng)
-        kicked = searcher.parents(order_restart(searcher.families(), masks, range(9), rng))
-        gain = total(searcher, kicked) - total(searcher, searcher.parents(masks))
+        masks = order_climb(families_of(searcher), np.zeros(9, int), range(9), rng)
+        kicked = parents_from(searcher, order_restart(families_of(searcher), masks, range(9), rng))
+        gain = total(searcher, kicked) - total(searcher, parents_from(searcher, masks))
         assert nx.is_directed_acyclic_graph(as_dag(kicked))
         assert gain > -0.01
         escapes += gain > 1
@@ -184,7 +174,9 @@ def test_kicks_never_lose_and_sometimes_escape_where_climbing_ends():
 @pytest.mark.parametrize("seed", range(10))
 def test_a_draft_changes_only_its_region_and_the_variables_that_it_passes(seed):
     searcher = searcher_of(lambda child, parents: sum(9 - 8 * abs(j - child) for j in parents), 12)
-    masks = order_draft(searcher.families(), np.zeros(12, int), [0, 1], np.random.default_rng(seed))
+    masks = order_draft(
+        families_of(searcher), np.zeros(12, int), [0, 1], np.random.default_rng(seed)
+    )
     assert masks[:3].any()
     assert not masks[3:].any()
 
@@ -192,7 +184,7 @@ def test_a_draft_changes_only_its_region_and_the_variables_that_it_passes(seed):
 def test_an_error_in_a_score_reaches_the_caller_through_the_compiled_search():
     searcher = searcher_of(lambda child, parents: 1 / (1 - len(parents)), 3)
     with pytest.raises(ZeroDivisionError):
-        order_climb(searcher.families(), np.zeros(3, int), range(3), np.random.default_rng(0))
+        order_climb(families_of(searcher), np.zeros(3, int), range(3), np.random.default_rng(0))
 
 
 def test_merging_never_makes_a_cycle_and_never_loses():
@@ -241,7 +233,7 @@ def test_ancestries_are_those_of_networkx():
 def test_each_variable_is_in_one_region(count):
     rng = np.random.default_rng(0)
     parents, chosen = parents_in(numbered_dag(500, 600, rng)), rng.permutation(500)[:count].tolist()
-    found = regions(PlainSearcher, parents, chosen)
+    found = regions(searcher_of(None, 2), parents, chosen)
     assert all(found)
     assert sorted(j for region in found for j in region) == sorted(chosen)
 
@@ -249,14 +241,14 @@ def test_each_variable_is_in_one_region(count):
 def test_a_variable_never_lands_on_the_place_of_a_required_parent():
     searcher = searcher_of(lambda child, parents: -5.0 * len(parents), 3, Knowledge([(0, 2)]))
     places = np.array([0.5, 0.5, 1.0])  # As when two variables have moved into the same gap.
-    with searcher.families().compiled() as families:
+    with families_of(searcher).compiled() as families:
         order = new_order(families, places, np.array([0, 0, 0b11]), np.ones(3, bool))
         njit(lambda order: (stir(order, 2), climb(order))[1])(order)
-    assert 0 in searcher.parents(order.masks)[2]
+    assert 0 in parents_from(searcher, order.masks)[2]
 
 
 def test_a_required_arc_between_tied_places_does_not_point_forward():
-    with searcher_of(lambda *_: 0.0, 2, Knowledge([(0, 1)])).families().compiled() as families:
+    with families_of(searcher_of(lambda *_: 0.0, 2, Knowledge([(0, 1)]))).compiled() as families:
         for places, expected in ([0.0, 1.0], True), ([1.0, 1.0], False):
             order = new_order(families, np.array(places), np.array([0, 1]), np.ones(2, bool))
             assert [is_permitted(order, moved) for moved in (0, 1)] == [expected] * 2

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from copulanet.tables.canonical import canonical
+from copulanet.arrays import scramble
+from copulanet.tables.canonical import canonical, row_hashes
 from copulanet.tables.columns import rank_table
 
 
@@ -76,8 +77,9 @@ def test_a_changed_cell_changes_the_digest():
     assert canonical(rank_table(values)).digest != before
 
 
-def test_hashing_in_blocks_changes_nothing(monkeypatch):
-    table = rank_table(random_frame(np.random.default_rng(0)))
-    whole = canonical(table).digest
-    monkeypatch.setattr("copulanet.tables.canonical._BLOCK", 3)
-    assert canonical(table).digest == whole
+def test_the_compiled_hash_of_rows_is_that_of_numpy():
+    levels = rank_table(random_frame(np.random.default_rng(0))).levels
+    expected = np.zeros(levels.shape[1], np.uint64)
+    for column in levels:
+        expected = scramble(expected + column.astype(np.uint64))
+    assert (row_hashes(levels) == expected).all()

@@ -8,10 +8,11 @@ import numpy as np
 
 from copulanet.arrays import Floats, Ints
 from copulanet.copulas.margins import margin, mise_degree
-from copulanet.errors import InputError
+from copulanet.errors import InputError, blaming
 from copulanet.measures.independence.calibration import Copies, PermutationTest, Statistic
 from copulanet.measures.independence.cells import Axis, Grid
-from copulanet.measures.independence.sample import Sample, memo
+from copulanet.measures.independence.sample import Sample
+from copulanet.measures.memory import memo
 from copulanet.tables.ranks import RankedTable
 
 # The densities count every row, but are so smooth that a mean over some of the rows is enough.
@@ -36,12 +37,9 @@ class FDivergence(PermutationTest):
     max_rows = 100_000
 
     def __post_init__(self) -> None:
-        try:
+        unfit = "A generator must map an array of ratios to an array, as np.log does."
+        with blaming(unfit, TypeError, ValueError):
             below, one, above = self.generator(np.array([0.5, 1, 1.5]))
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                "A generator must map an array of ratios to an array, as np.log does."
-            ) from error
         if not (abs(one) < 1e-9 and below + above > 1e-9):
             raise InputError(
                 "A generator must be convex, not linear, and 0 at 1. "

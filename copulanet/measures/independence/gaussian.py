@@ -11,8 +11,8 @@ from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel, subroutine
 from copulanet.copulas.occupancy import Places
 from copulanet.measures.independence.base import IndependenceTest
-from copulanet.measures.independence.sample import Sample, memo
-from copulanet.measures.memory import remembered
+from copulanet.measures.independence.sample import Sample
+from copulanet.measures.memory import memo, remembered
 from copulanet.measures.normal_scores import unit_column
 from copulanet.tables.ranks import GAP, RankedTable
 

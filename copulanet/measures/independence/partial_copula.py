@@ -15,7 +15,8 @@ from copulanet.compiled import kernel
 from copulanet.measures.independence.base import NO_EVIDENCE, IndependenceTest, by_given
 from copulanet.measures.independence.features import Features, Response, marginal_features
 from copulanet.measures.independence.regression import Regression, Regressions
-from copulanet.measures.independence.sample import Sample, memo
+from copulanet.measures.independence.sample import Sample
+from copulanet.measures.memory import memo
 from copulanet.tables.ranks import RankedTable
 
 Moments = tuple[float, float, float, float]  # The statistic, and the traces of V, V² and V³.

@@ -14,7 +14,8 @@ from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
 from copulanet.measures.independence.neighbourhoods import neighbourhoods, shuffle
 from copulanet.measures.independence.regression import Regression, Regressions
-from copulanet.measures.independence.sample import Column, Sample, memo
+from copulanet.measures.independence.sample import Column, Sample
+from copulanet.measures.memory import memo
 from copulanet.tables.ranks import rough_order
 
 _PROBIT_ROUNDS = 3

@@ -14,7 +14,8 @@ from scipy.special import ndtri
 from copulanet.arithmetic import add_cross_products
 from copulanet.arrays import Floats, Ints
 from copulanet.compiled import kernel
-from copulanet.measures.independence.sample import Column, Sample, memo
+from copulanet.measures.independence.sample import Column, Sample
+from copulanet.measures.memory import memo
 from copulanet.tables.ranks import level_ranks
 
 MAX_CATEGORIES = 300  # Of a conditioning variable. Past this, the rarest are pooled.

@@ -1,21 +1,12 @@
 """The rows that are complete for a question, and the scores that tests take from their ranks."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtri
 
 from copulanet.arrays import Floats, Ints
 from copulanet.tables.ranks import RankedTable, level_ranks
-
-_MEMORY = 64 * 2**20  # Bytes that one memo may hold.
-
-
-def memo[Value](function: Callable[[int], Value], size: int) -> Callable[[int], Value]:
-    """Remember as many variables' results, of about `size` bytes each, as a budget allows."""
-    return lru_cache(max(2, _MEMORY // max(size, 1)))(function)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from copulanet.errors import InputError, check_settings
+from copulanet.errors import InputError, passed_settings
 from copulanet.pipeline.network.base import NetworkMethod
 from copulanet.pipeline.network.bayes import Bayes
 from copulanet.pipeline.network.conditional import Glasso, Pairwise, ShrunkPrecision
@@ -29,8 +29,7 @@ def choose_method(
     name: str, settings: Mapping[str, Any], spell: Callable[[str], str] = str
 ) -> NetworkMethod:
     """The method with each setting that is not None. `spell` names a setting in a message."""
-    passed = {setting: value for setting, value in settings.items() if value is not None}
-    check_settings(METHODS, name, passed, spell)
+    passed = passed_settings(METHODS, name, settings, spell)
     for first, second in METHODS[name].clashes:
         if first in passed and second in passed:
             raise InputError(f"With {spell(first)}, {spell(second)} has no effect. Pass one.")

@@ -8,6 +8,7 @@ from math import inf, log
 import numpy as np
 
 from copulanet.arrays import Floats
+from copulanet.measures.memory import memo
 from copulanet.measures.scores.base import MAX_CANDIDATES, Candidates, Fit
 from copulanet.measures.scores.flexible.additive import (
     Neighbourhood,
@@ -17,14 +18,13 @@ from copulanet.measures.scores.flexible.additive import (
 )
 from copulanet.measures.scores.flexible.features import table_features
 from copulanet.measures.scores.flexible.prospects import OPTIMISM, score_response
-from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, Response, readings
+from copulanet.measures.scores.flexible.responses import TRANSFORM_TERMS, readings
 from copulanet.tables.ranks import RankedTable
 
 # The additive score misses so much that it would patch it with arcs. It counts no more rows.
 _SKETCH_ROWS = 2000
 _HINT_ROWS = 600  # The flexible score takes only hints from a Gram matrix.
 _DOUBT = 10  # A parent is tried without if its terms add less than this many times an arc's cost.
-_RESPONSE_MEMORY = 64 * 2**20  # Bytes.
 _NEIGHBOURHOODS_KEPT = 6000  # At about 30 kB each.
 _BITS = np.arange(MAX_CANDIDATES)
 
@@ -51,10 +51,7 @@ class FlexibleScore:
         features, local = table_features(table), _neighbourhoods(table, _HINT_ROWS, candidates)
         (price, arc_cost), lists = prices(table), [np.array(each, int) for each in candidates]
         rows, twin = table.rows, replace(table)  # What a table remembers must not hold it.
-
-        @lru_cache(_RESPONSE_MEMORY // (4 * (TRANSFORM_TERMS + 2) * rows))
-        def responses(child: int) -> list[list[Response]]:
-            return readings(twin, child)
+        responses = memo(partial(readings, twin), 4 * (TRANSFORM_TERMS + 2) * rows)
 
         def fit(child: int, mask: int) -> tuple[float, Floats]:
             around, others = local(child), lists[child]
