@@ -52,7 +52,6 @@ def command(dag: nx.DiGraph, rows: int, *options: str) -> dict[str, Any]:
 
 
 ONE = "--threads", "1"
-_REPEATS = 3
 
 
 def growth(_: Path | None) -> None:
@@ -66,9 +65,13 @@ def largest(_: Path | None) -> None:
 
 
 def cores(_: Path | None) -> None:
-    """One core, then two, several times over: a shared machine has slow spells."""
+    """One core and two, in turn and several times over: a shared machine has slow spells."""
     for title, width, rows in ("A long table", 2400, 8000), ("A wide table", 4400, 2000):
         with saved_case(cn.random_dag(width), rows) as learn:
-            for flag in ["--workers", "--threads"] * _REPEATS:
-                one, two = (learn(flag, count) for count in "12")
-                show(f"{title}: gain {one['seconds'] / two['seconds']:.2f}", [one, two])
+            for flag in "--workers", "--threads":
+                runs = [learn(flag, count) for count in "12211221"]
+                one, two = (
+                    sum(run["seconds"] for run in runs if run["options"].endswith(count))
+                    for count in "12"
+                )
+                show(f"{title}: gain {one / two:.2f}", runs)

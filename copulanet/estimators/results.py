@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import networkx as nx
 import pandas as pd
 
-from copulanet.errors import InputError
+from copulanet.errors import InputError, blaming
 from copulanet.graphs.edge_lists import read_edges
 from copulanet.graphs.equivalence import extend_to_dag
 from copulanet.graphs.formats.edges import Edge, graph_of_table, join_edges, list_edges
@@ -88,14 +88,13 @@ def _stored(path: Path, dag: bool) -> _Graphs:
 
 
 def _of_folder(folder: Path, dag: bool) -> _Graphs:
-    try:
+    damaged = (
+        f"{folder / 'run.json'} is damaged. Run the command again, or pass edges.csv, which "
+        "lacks the variables without an edge."
+    )
+    with blaming(damaged, ValueError, KeyError, TypeError):
         record = json.loads((folder / "run.json").read_bytes())
         names = [tidy(str(name)) for name in record["variables"]]  # As edges.csv gives them.
-    except ValueError, KeyError, TypeError:
-        raise InputError(
-            f"{folder / 'run.json'} is damaged. Run the command again, or pass edges.csv, which "
-            "lacks the variables without an edge."
-        ) from None
     if dag and "regulators" in record:
         raise InputError(f"The links in {folder} are not causal, so they have no DAG. Use learn.")
     graph = nx.compose(nx.empty_graph(names, nx.DiGraph), read_edges(folder / "edges.csv"))

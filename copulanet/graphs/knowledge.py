@@ -83,14 +83,11 @@ class Knowledge:
         forbidden = [(a, b) for a, b in self.forbidden if self.allows(b, a)]
         return Knowledge(self.required, forbidden, self.tiers)
 
-    def allowed_matrix(self, width: int) -> Bools:
-        """`allows(a, b)` for all a and b below `width`, of knowledge that is `indexed`."""
-        tiers = np.array([self._tier_of.get(j, np.nan) for j in range(width)])
-        barred = (tiers[:, None] > tiers) | _matrix(self.forbidden, width)
-        return ~(barred | self.required_matrix(width).T | np.eye(width, dtype=bool))
-
     def required_matrix(self, width: int) -> Bools:
-        return _matrix(self.required, width)
+        """Of knowledge that is `indexed`."""
+        matrix = np.zeros((width, width), dtype=bool)
+        matrix[*np.array(list(self.required), dtype=int).reshape(-1, 2).T] = True
+        return matrix
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Knowledge, (list(self.required), list(self.forbidden), self.tiers)
@@ -115,9 +112,3 @@ def _as_arc(pair: Sequence[Hashable]) -> Arc:
     if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
         raise InputError(f'An arc is a pair of names, as in ["cause", "effect"], not {pair!r}.')
     return pair[0], pair[1]
-
-
-def _matrix(arcs: Iterable[Arc], width: int) -> Bools:
-    matrix = np.zeros((width, width), dtype=bool)
-    matrix[*np.array(list(arcs), dtype=int).reshape(-1, 2).T] = True
-    return matrix

@@ -29,12 +29,10 @@ class Information:
 
     def entropies(self, questions: Ints, subsets: Sequence[Sequence[int]]) -> Floats:
         """The entropy of each subset of positions (first axis) of each question (second axis)."""
-        entropies = np.zeros((len(subsets), len(questions)))
-        # A copula of one variable is uniform, so its entropy is zero.
-        joint = [i for i, subset in enumerate(subsets) if len(subset) > 1]
+        entropies, joint = np.zeros((len(subsets), len(questions))), _joint(subsets)
         if joint and len(questions):
-            requests = self.entropy.requests(self.table, questions, [[*subsets[i]] for i in joint])
-            entropies[joint] = self.answer(self.entropy, requests).reshape(len(joint), -1)
+            requests = self.entropy.requests(self.table, questions, [*joint.values()])
+            entropies[[*joint]] = self.answer(self.entropy, requests).reshape(len(joint), -1)
         return entropies
 
     def mutual(self, questions: Ints) -> Floats:
@@ -45,7 +43,7 @@ class Information:
         """`mutual` for questions of several lengths, whose entropies are asked for in one round."""
         requests = []
         for length, batch in groupby(sorted(questions, key=len), len):
-            joint = [[*subset] for subset in _terms(range(2, length)) if len(subset) > 1]
+            joint = [*_joint(_terms(range(2, length))).values()]
             requests += self.entropy.requests(self.table, np.array([*batch]), joint).tolist()
         if requests:
             self.answer(self.entropy, padded(requests))
@@ -59,6 +57,11 @@ class Information:
         width = questions.shape[1]
         entropies = self.entropies(questions, _terms(range(2, width - 1)) + _terms(range(2, width)))
         return _information(*entropies[:4]), _information(*entropies[4:])
+
+
+def _joint(subsets: Sequence[Sequence[int]]) -> dict[int, list[int]]:
+    """By their places. A copula of one variable is uniform, so its entropy is zero."""
+    return {i: [*subset] for i, subset in enumerate(subsets) if len(subset) > 1}
 
 
 def _information(x: Floats, y: Floats, both: Floats, given: Floats) -> Floats:

@@ -51,7 +51,7 @@ def orient_and_propagate(
     max_given: int,
 ) -> Outcome:
     """Conclude the skeleton stage without the forbidden edges, then run the two that follow."""
-    skeleton = skeleton.restricted(knowledge.allowed_matrix(coordinator.table.width))
+    skeleton = skeleton.restricted(knowledge.allows)
     coordinator.count_edges(len(skeleton.edges()))
     coordinator.conclude(skeleton.graph)
     triples = judge_triples(skeleton)

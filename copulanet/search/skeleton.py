@@ -1,5 +1,6 @@
 """What a constraint-based search finds first: the edges, and why the other pairs have none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import networkx as nx
@@ -64,8 +65,8 @@ class Skeleton:
                 separators[min(a, b), max(a, b)] = tuple(given)
         return Skeleton(adjacent, separators)
 
-    def restricted(self, allowed: Bools) -> Skeleton:
+    def restricted(self, allows: Callable[[int, int], bool]) -> Skeleton:
         """Bar the edges that are allowed in neither direction."""
-        possible = allowed | allowed.T
-        barred = frozenset((x, y) for x, y in self.edges().tolist() if not possible[x, y])
-        return replace(self, adjacent=self.adjacent & possible, barred=barred)
+        barred = [(x, y) for x, y in self.edges().tolist() if not (allows(x, y) or allows(y, x))]
+        adjacent = self.without(np.array(barred, int).reshape(-1, 2)).adjacent
+        return replace(self, adjacent=adjacent, barred=frozenset(barred))

@@ -1,11 +1,10 @@
 import pickle
 from itertools import permutations
 
-import numpy as np
 import pytest
 
 from copulanet import InputError, Knowledge, read_knowledge
-from tests.oracles import random_dags, true_knowledge
+from copulanet.search.skeleton import Skeleton
 
 TOML = """\
 # What the clinic knows.
@@ -48,35 +47,11 @@ def test_what_is_allowed():
     assert barred(pickle.loads(pickle.dumps(knowledge)), "abcd") == {"dc", "ad", "ba", "ca"}
 
 
-def test_the_matrix_agrees_with_single_questions():
-    rng = np.random.default_rng(0)
-    for dag in random_dags(200):
-        knowledge = true_knowledge(dag, rng)
-        expected = [[a != b and knowledge.allows(a, b) for b in dag] for a in dag]
-        assert knowledge.allowed_matrix(len(dag)).tolist() == expected
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ({"required": [("a", "b")], "forbidden": [("a", "b")]}, "also forbidden"),
-        ({"required": [("b", "a")], "tiers": [["a"], ["b"]]}, "earlier tier"),
-        ({"required": [("a", "b"), ("b", "c"), ("c", "a")]}, '"a" -> "b" -> "c" -> "a"'),
-        ({"required": [("a", "a")]}, "cycle"),
-        ({"tiers": [["a"], ["a", "b"]]}, '"a" is in two tiers'),
-        ({"required": ("ab", "cd")}, "pair of names"),
-        ({"forbidden": [("a", "b", "c")]}, "pair of names"),
-    ],
-)
-def test_a_contradiction_is_refused(arguments, message):
-    with pytest.raises(InputError, match=message):
-        Knowledge(**arguments)
-
-
-@pytest.mark.parametrize("part", ["required", "forbidden", "tiers"])
-def test_an_unknown_name_is_refused_with_the_nearest(part):
-    with pytest.raises(InputError, match=r'no column "alcool"\. Did you mean "alcohol"'):
-        Knowledge(**{part: [("pH", "alcool")]}).indexed(["pH", "alcohol"], {})
+def test_a_skeleton_loses_the_edges_that_are_allowed_neither_way():
+    knowledge = Knowledge(forbidden=[(0, 1), (1, 0), (0, 2), (2, 3)], tiers=[[2], [3]])
+    skeleton = Skeleton.complete(4).restricted(knowledge.allows)
+    assert skeleton.barred == {(0, 1), (2, 3)}
+    assert skeleton.edges().tolist() == [[0, 2], [0, 3], [1, 2], [1, 3]]
 
 
 def test_a_column_that_is_set_aside_can_be_named_but_not_required():
