@@ -25,8 +25,8 @@ _IN_ORDER = {"error_model": "numpy", "fastmath": {"contract"}}
 def _kernels[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """Compile on first call to serial code, and keep the machine code on disk.
 
-    Its name there covers this file, `arithmetic`, `lanes` and the files of the kernel's folder that
-    import this one. A kernel calls nothing else.
+    Its name there covers this file, `arithmetic`, `arrays`, `lanes` and the files of the kernel's
+    folder that import this one. A kernel calls nothing else.
     """
     jit = numba.njit(no_cfunc_wrapper=True, **options)
     return lambda function: _kept(jit(_renamed(function)), function)
@@ -114,7 +114,7 @@ def _renamed[F: Callable[..., Any]](function: F) -> F:
 
 @cache
 def _fingerprint(folder: Path) -> str:
-    names = "compiled", "arithmetic", "lanes"
+    names = "compiled", "arithmetic", "arrays", "lanes"
     shared = [Path(__file__).with_stem(name).read_bytes() for name in names]
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
     compiled = [source for source in sources if b"copulanet.compiled" in source]

@@ -116,7 +116,7 @@ class Audit:
             for parent in each
             if pair(parent, child) not in self._examined
             and pair(parent, child) not in rules.exempt
-            and not rules.is_required(parent, child)
+            and (parent, child) not in rules.required
             for given in self._likely_separators(skeleton, parents, parent, child)
         ]
         self._examined.update(

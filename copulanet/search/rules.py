@@ -50,10 +50,6 @@ class Rules:
         required = {parent for parent, other in self.required if other == child}
         return len(parents) <= self.max_parents and required.issubset(parents)
 
-    def is_required(self, a: int, b: int) -> bool:
-        """Whether the two are joined by a required arc, in either direction."""
-        return (a, b) in self.required or (b, a) in self.required
-
     @cached_property
     def singled_out(self) -> set[int]:
         return {end for edge in self.exempt | self.vetoed for end in edge}

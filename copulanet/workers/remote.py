@@ -17,7 +17,6 @@ from typing import Any, Self
 
 import numpy as np
 from distributed import Scheduler, SchedulerPlugin, get_worker
-from distributed.protocol.serialize import Serialize
 
 from copulanet.arrays import Ints
 from copulanet.tables.ranks import RankedTable
@@ -116,14 +115,14 @@ def _fetch(delivery: str) -> _Held:
         question = handler(delivery=delivery, **details)
         return asyncio.run_coroutine_threadsafe(question, worker.loop.asyncio_loop).result()
 
-    running, pickled, cells = ask(worker.scheduler.copulanet_outline)
+    running, pickled = ask(worker.scheduler.copulanet_outline)
     for abandoned in set(_held) - set(running):
         forget(abandoned)
-    empty = pickle.loads(pickled)
+    empty, cells, narrow = pickle.loads(pickled)
     with TemporaryFile(dir=worker.local_directory) as file:
         for start in range(0, cells, _PIECE_CELLS):
             piece = ask(worker.scheduler.copulanet_piece, start=start)
-            file.write(piece.astype(empty.levels.dtype))
+            file.write(np.frombuffer(piece, narrow).astype(empty.levels.dtype))
         file.flush()
         # A private map is writable. For a read-only array, numba would compile every kernel anew.
         pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
@@ -151,11 +150,11 @@ def _make_room() -> None:
             ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
-def _outline(scheduler: Any, delivery: str) -> tuple[list[str], bytes, int]:
-    """The runs that are under way, and this one's table without its cells, and their number."""
-    plugin = scheduler.plugins[delivery]
-    return list(scheduler.plugins), pickle.dumps(plugin.empty), len(plugin.cells)
+def _outline(scheduler: Any, delivery: str) -> tuple[list[str], bytes]:
+    """The runs that are under way; and this one's empty table, and its cells' number and type."""
+    held = scheduler.plugins[delivery]
+    return list(scheduler.plugins), pickle.dumps((held.empty, len(held.cells), held.cells.dtype))
 
 
-def _piece(scheduler: Any, delivery: str, start: int) -> Serialize:
-    return Serialize(scheduler.plugins[delivery].cells[start : start + _PIECE_CELLS])
+def _piece(scheduler: Any, delivery: str, start: int) -> bytes:
+    return scheduler.plugins[delivery].cells[start : start + _PIECE_CELLS].tobytes()

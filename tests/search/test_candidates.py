@@ -53,3 +53,14 @@ def test_strengths_are_squared_correlations_and_the_same_in_any_batch():
     exact = (np.einsum("ai,jbi->jab", low[0], low) ** 2).sum(axis=(1, 2)) / 3000
     assert set(listed[:2]) == {1, 2}
     assert np.sqrt(strengths) == pytest.approx(np.sqrt(exact[listed.astype(int)]), abs=0.05)
+
+
+def test_rounding_ties_no_column_to_what_a_weak_parent_leaves_of_a_zero_inflated_child():
+    strengths = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x, other = rng.normal(size=(2, 50_000))
+        child = (rng.random(50_000) < rng.uniform(0.02, 0.3) * np.exp(x / 20)) * rng.random(50_000)
+        answer = asking(np.column_stack([child, x, x + other / 2]), 50_000)(np.array([[0, 1]]))
+        strengths.append(np.split(answer[0], 2)[1][0])
+    assert np.mean(strengths) < 9  # The mean for independent columns, before any regression.

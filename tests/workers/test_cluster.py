@@ -12,7 +12,7 @@ import dask
 import numpy as np
 import psutil
 import pytest
-from distributed import SchedulerPlugin, Security
+from distributed import Client, SchedulerPlugin, Security
 from sklearn.base import clone
 
 from copulanet import MIIC, InputError, alarm, simulate
@@ -62,6 +62,12 @@ def test_both_workers_run_tests_and_each_stage_depends_on_the_one_before(client)
             assert f"{name}_bernstein_entropy" in dependencies
         for before, stage in pairwise(STAGES):
             assert before in dependencies or not name.startswith(stage)
+
+
+def test_a_client_whose_workers_are_threads_gives_the_same_graph():
+    loopback = dict.fromkeys(["dashboard_address", "worker_dashboard_address"], "127.0.0.1:0")
+    with Client(processes=False, set_as_default=False, **loopback) as client:
+        assert MIIC(client=client).fit(FRAME).edges_.equals(MIIC().fit(FRAME).edges_)
 
 
 def test_a_local_cluster_listens_on_loopback_only(client):

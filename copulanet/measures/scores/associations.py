@@ -52,7 +52,9 @@ def _correlations(left: Floats, right: Floats) -> Floats:
     order in which BLAS adds, which depends on the size of a batch, cannot matter.
     """
     scale = np.float32(np.sqrt(2**23 / left.shape[1]))
-    left, sums = np.rint(scale * left), np.zeros((len(left), len(right)), np.float32)
+    # Without it, rounding would turn what is nearly constant on tied rows into a step.
+    dither = np.random.default_rng(0).random(left.shape[1], np.float32) - 0.5
+    left, sums = np.rint(scale * left + dither), np.zeros((len(left), len(right)), np.float32)
     for a, b in product(*(range(0, size, _TILE) for size in right.shape)):
         tile = scale * right[a : a + _TILE, b : b + _TILE]
         sums[:, a : a + _TILE] += left[:, b : b + _TILE] @ np.rint(tile, out=tile).T
