@@ -50,11 +50,6 @@ class Knowledge:
             or self._against_tiers(cause, effect)
         )
 
-    def allowed_causes(self, causes: Sequence[int], effect: int) -> Sequence[int]:
-        if not (self.required or self.forbidden or self.tiers):
-            return causes
-        return [cause for cause in causes if self.allows(cause, effect)]
-
     def indexed(self, names: Sequence[Hashable], set_aside: Mapping[Hashable, str]) -> Knowledge:
         """The same knowledge about the positions of `names`, less the columns set aside."""
         known = {*names, *set_aside}

@@ -112,8 +112,9 @@ class _ScoredMethod(ABC):
         tests = _thorough_and_quick(table, searcher.answer, TESTS["partial-copula"])
         audit = Audit(*tests, bool(table.has_gaps.any()))
         searcher = with_toll(searcher, parents)
+        parents = audit.reorder(searcher, parents, self._climb(searcher, parents))
         # The more that all the rows will cost, the longer a search on the first is worth.
-        searcher, parents = audit.correct(searcher, self._climb(searcher, parents), rows // first)
+        searcher, parents = audit.correct(searcher, parents, rows // first)
         if first < rows:
             searcher = with_toll(replace(searcher, rows=rows), parents)
             _, parents = audit.correct(searcher, improve(searcher, parents, order_update), effort=0)

@@ -53,6 +53,12 @@ class Audit:
         self._examined: set[Pair] = set()
         self._kicks_left = 0
 
+    def reorder(self, searcher: Searcher, sketch: Parents, parents: Parents) -> Parents:
+        """Kick around each edge that the sketch lacked, as its order is then likely wrong too."""
+        self._kicks_left = 2 * _kicks_to_cover(parents)
+        new = edges(enumerate(parents)) - edges(enumerate(sketch))
+        return self._kick_around(searcher, parents, _ends(new))
+
     def correct(
         self, searcher: Searcher, parents: Parents, effort: int = 1
     ) -> tuple[Searcher, Parents]:

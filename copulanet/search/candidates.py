@@ -80,5 +80,5 @@ def _allowed(ranked: list[list[int]], knowledge: Knowledge) -> Candidates:
     if max(map(len, lists)) > MAX_CANDIDATES:
         raise InputError(f"A variable can have at most {MAX_CANDIDATES} required parents.")
     for child, each in enumerate(ranked):
-        lists[child] += knowledge.allowed_causes(each, child)
+        lists[child] += [j for j in each if knowledge.allows(j, child)]
     return tuple(tuple(sorted(list(dict.fromkeys(each))[:MAX_CANDIDATES])) for each in lists)

@@ -46,10 +46,6 @@ class Rules:
         edges = sorted(self.exempt), sorted(self.vetoed)
         return f"Rules{(self.required, self.max_parents, self.toll, *edges)}"
 
-    def admits(self, child: int, parents: Sequence[int]) -> bool:
-        required = {parent for parent, other in self.required if other == child}
-        return len(parents) <= self.max_parents and required.issubset(parents)
-
     @cached_property
     def singled_out(self) -> set[int]:
         return {end for edge in self.exempt | self.vetoed for end in edge}

@@ -141,7 +141,9 @@ class Searcher:
         return replace(self, rules=replace(self.rules, **changes))
 
     def allows(self, child: int, parents: Sequence[int]) -> bool:
-        return {*parents} <= {*self.scores.candidates[child]} and self.rules.admits(child, parents)
+        required = {parent for parent, other in self.rules.required if other == child}
+        is_listed = required <= {*parents} <= {*self.scores.candidates[child]}
+        return is_listed and len(parents) <= self.rules.max_parents
 
     def score(self, families: Sequence[tuple[int, ...]]) -> Floats:
         """The score of each family (child, *parents), less its tolls."""

@@ -1,4 +1,4 @@
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 import networkx as nx
 import numpy as np
@@ -129,3 +129,14 @@ def test_an_arc_under_the_toll_that_can_patch_nothing_goes_free(arc):
     truth = nx.DiGraph([*CHAIN.edges, arc])
     _, arcs = audited(worth({(0, 1): 1000, (1, 2): 1000, arc: 20}, toll=50.0), truth)
     assert arcs == set(truth.edges)
+
+
+def test_a_local_optimum_is_left_where_it_has_an_edge_that_the_sketch_lacked():
+    line = range(2, 45)
+    dag = nx.DiGraph([(0, 2), (1, 2), *pairwise(line)])
+    sketch = nx.DiGraph([(2, 0), (2, 1), *pairwise(reversed(line))])
+    stuck = parents_in(nx.DiGraph([*sketch.edges, (0, 1)]))
+    searcher = searcher_of(exact_score(dag, np.random.default_rng(0)), len(dag))
+    audit = Audit(oracle(dag), oracle(dag))
+    assert audit.reorder(searcher, stuck, stuck) == stuck
+    assert class_arcs(as_dag(audit.reorder(searcher, parents_in(sketch), stuck))) == class_arcs(dag)
