@@ -54,6 +54,29 @@ def test_a_skeleton_loses_the_edges_that_are_allowed_neither_way():
     assert skeleton.edges().tolist() == [[0, 2], [0, 3], [1, 2], [1, 3]]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"required": [("a", "b")], "forbidden": [("a", "b")]}, "also forbidden"),
+        ({"required": [("b", "a")], "tiers": [["a"], ["b"]]}, "earlier tier"),
+        ({"required": [("a", "b"), ("b", "c"), ("c", "a")]}, '"a" -> "b" -> "c" -> "a"'),
+        ({"required": [("a", "a")]}, "cycle"),
+        ({"tiers": [["a"], ["a", "b"]]}, '"a" is in two tiers'),
+        ({"required": ("ab", "cd")}, "pair of names"),
+        ({"forbidden": [("a", "b", "c")]}, "pair of names"),
+    ],
+)
+def test_a_contradiction_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Knowledge(**arguments)
+
+
+@pytest.mark.parametrize("part", ["required", "forbidden", "tiers"])
+def test_an_unknown_name_is_refused_with_the_nearest(part):
+    with pytest.raises(InputError, match=r'no column "alcool"\. Did you mean "alcohol"'):
+        Knowledge(**{part: [("pH", "alcool")]}).indexed(["pH", "alcohol"], {})
+
+
 def test_a_column_that_is_set_aside_can_be_named_but_not_required():
     names, set_aside = ["a", "b"], {"c": "it is constant"}
     knowledge = Knowledge(forbidden=[("c", "a")], tiers=[["b", "c"], ["a"]])
